@@ -1,0 +1,1 @@
+"""A grading engine on nbgrader. Students need only `psetkit.selfcheck`."""
