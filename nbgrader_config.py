@@ -1,0 +1,47 @@
+"""The course's one configuration file, read by both nbgrader and psetkit."""
+
+c = get_config()  # noqa: F821
+
+c.CourseDirectory.course_id = "finml"
+
+# Plain nbgrader commands and the Formgrader's buttons go through psetkit's steps.
+c.GenerateAssignment.exporter_class = "psetkit.handover.Handover"
+c.Autograde.exporter_class = "psetkit.handover.Handover"
+c.GenerateFeedback.exporter_class = "psetkit.handover.Handover"
+
+# None keeps the chapter's givens. Any whole number makes a new edition at the next release.
+c.PsetKit.edition = None
+
+# Run once before students are forked, with the edition's givens as variables. Students inherit
+# its imports and caches, so it must hold no key.
+WARM_UP = """
+import io, lightgbm, matplotlib.pyplot as plt, mlsynth, sklearn.linear_model, torch
+from mlsynth import ml_why
+torch.manual_seed(0)
+"""
+c.PsetKit.preload = {
+    "ps1": WARM_UP + "ml_why.strong_signal(snr=0.0101 / 0.9899)",
+    "weekend1": WARM_UP,
+}
+
+# What one notebook may use, far above honest work. Waiting for a busy machine is not counted.
+c.Limits.cell_seconds = 60
+c.Limits.call_seconds = 30
+c.Limits.notebook_seconds = 900
+c.Limits.memory_mb = 4096
+c.Limits.processes = 128
+c.Limits.file_mb = 256
+c.Limits.disk_mb = 1024
+c.Limits.output_kb = 100
+c.Limits.notebook_output_mb = 10
+
+c.PsetKit.handout_packages = ["mlsynth"]
+c.PsetKit.handout_requirements = [
+    "lightgbm>=4.5",
+    "matplotlib>=3.9",
+    "numpy>=2",
+    "pandas>=2.2",
+    "scikit-learn>=1.5",
+    "torch>=2.4",
+    "tqdm>=4.66",
+]

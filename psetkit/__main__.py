@@ -1,0 +1,3 @@
+from psetkit.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,45 @@
+"""The `psetkit` command. Each verb is a module in `psetkit.commands`."""
+
+import argparse
+import importlib
+import logging
+import sys
+from collections.abc import Sequence
+
+from psetkit.errors import PsetError
+
+VERBS = ("new", "release", "handout", "collect", "grade", "mark", "feedback", "export", "report")
+VERBS_FOR_TRIALS = ("simulate",)
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="psetkit", description="Release, grade and return problem sets, in a course's folder."
+    )
+    verbs = parser.add_subparsers(required=True, metavar="COMMAND")
+    for verb in (*VERBS, *VERBS_FOR_TRIALS):
+        try:
+            command = importlib.import_module(f"psetkit.commands.{verb}")
+        except ModuleNotFoundError:
+            continue
+        options = verbs.add_parser(verb, help=command.__doc__, description=command.__doc__)
+        options.add_argument("assignment", help="the assignment's name, such as ps1")
+        command.add_arguments(options)
+        options.set_defaults(run=command.run)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    args = build_parser().parse_args(argv)
+    logging.basicConfig(format="%(message)s")
+    # jsonschema would spend most of a second building this grammar for a format nbformat never uses.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+    try:
+        args.run(args)
+    except (PsetError, OSError) as error:
+        print(f"psetkit: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        print("psetkit: stopped. Run the command again to finish.", file=sys.stderr)
+        return 130
+    return 0

@@ -1,0 +1,19 @@
+"""One module a verb, with `add_arguments` and `run`.
+
+They import their work inside `run`, which keeps `psetkit --help` instant.
+"""
+
+from argparse import Namespace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from psetkit.course import Course
+
+
+def open_assignment(args: Namespace) -> tuple["Course", str]:
+    """The course in the current folder, and the assignment that the command names."""
+    from psetkit.course import Course
+
+    course = Course.open(Path.cwd())
+    return course, course.find_assignment(args.assignment)

@@ -1,0 +1,144 @@
+"""The student's values and functions, as plain data."""
+
+import math
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any, Self, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from psetkit.marking.verdict import Halted, Unanswered, Wrong
+from psetkit.run.session import Session, Stopped, StudentError
+from psetkit.selfcheck.values import Unreadable, describe, to_letter, to_number
+
+T = TypeVar("T")
+
+
+@contextmanager
+def reading(subject: str) -> Iterator[None]:
+    try:
+        yield
+    except Unreadable as error:
+        raise Wrong(f"{subject} {error}.") from None
+
+
+def call_text(name: str, args: Sequence[object]) -> str:
+    """A call as feedback shows it: numbers in full, data by its shape alone."""
+
+    def shown(arg: object) -> str:
+        if isinstance(arg, int | float):
+            return f"{arg:.6g}"
+        shape = getattr(arg, "shape", None)
+        return f"<{'×'.join(map(str, shape))} array>" if shape else "…"
+
+    return f"`{name}({', '.join(map(shown, args))})`"
+
+
+class Answers:
+    """Reads from the student's process. An answer of the wrong kind fails the test."""
+
+    def __init__(self, session: Session, options: Mapping[str, str]) -> None:
+        self._session = session
+        self._options = options
+        self.names_read: set[str] = set()
+        self.remark = ""
+        self._computed: dict[Callable[..., Any], Any] = {}
+
+    def value(self, name: str) -> Any:
+        """What the name holds. Anything but plain data arrives as an inert stand-in."""
+        with self._asking(name, lambda error: f"Reading `{name}`"):
+            return self._session.value(name)
+
+    def number(self, name: str) -> float:
+        with reading(f"`{name}`"):
+            return to_number(self.value(name))
+
+    def choice(self, name: str) -> str:
+        """The letter that the chosen option has in the source notebook, whatever the edition."""
+        order = self._options[name]
+        letters = "".join(sorted(order))
+        with reading(f"`{name}`"):
+            return order[letters.index(to_letter(self.value(name), letters))]
+
+    def call(self, name: str, *args: object) -> Any:
+        return self.call_each(name, [args])[0]
+
+    def call_each(self, name: str, cases: Sequence[Sequence[object]]) -> list[Any]:
+        """One result for each tuple of arguments, in a single exchange."""
+        with self._asking(name, lambda error: call_text(name, cases[error.case % len(cases)])):
+            return self._session.call(name, cases)
+
+    def result(self, name: str, *args: object) -> float:
+        return self.results(name, [args])[0]
+
+    def results(self, name: str, cases: Sequence[Sequence[object]]) -> list[float]:
+        """As `call_each`, for a function that returns a number."""
+        numbers = []
+        for args, returned in zip(cases, self.call_each(name, cases), strict=True):
+            try:
+                numbers.append(to_number(returned))
+            except Unreadable as error:
+                raise Wrong(f"The result of {call_text(name, args)} {error}.") from None
+        return numbers
+
+    def once(self, compute: Callable[[Self], T]) -> T:
+        """`compute(student)`, or its failure, shared by the tests of one check cell."""
+        if compute not in self._computed:
+            try:
+                self._computed[compute] = compute(self)
+            except (Wrong, Halted) as failure:
+                self._computed[compute] = failure
+        outcome: T = self._computed[compute]
+        if isinstance(outcome, BaseException):
+            raise outcome
+        return outcome
+
+    @staticmethod
+    def as_array(value: Any, shape: tuple[int, ...], subject: str) -> NDArray[np.float64]:
+        """Finite numbers of this shape, from an array, list, tensor or frame."""
+        try:
+            array = np.asarray(value)
+            if array.dtype.kind == "O":
+                array = np.reshape([to_number(item) for item in array.flat], array.shape)
+        except (TypeError, ValueError):
+            array = np.asarray("")
+        if array.dtype.kind not in "iuf":
+            raise Wrong(f"{subject} is {describe(value)}, not an array of numbers.")
+        if array.shape != shape and array.squeeze().shape != shape:
+            raise Wrong(f"{subject} has shape {array.shape}, not {shape}.")
+        if not np.isfinite(array).all():
+            raise Wrong(f"{subject} holds NaN or infinite values.")
+        return array.reshape(shape).astype(np.float64)
+
+    def own_result(self, name: str, *args: float) -> float:
+        """For `follows`: the student's own function, unless it ignores its arguments."""
+        here = self.result(name, *args)
+        nudged = ([*args[:i], args[i] * 2, *args[i + 1 :]] for i in range(len(args)))
+        if all(self.result(name, *other) == here for other in nudged):
+            raise Wrong(f"`{name}` ignores its arguments.")
+        return here
+
+    def own_number(self, name: str, key: float) -> float:
+        """For `follows`: the student's own earlier number, unless it is a mere placeholder."""
+        number = self.number(name)
+        if number in (0, 1) or not 1e-3 < abs(number / (key or math.inf)) < 1e3:
+            raise Wrong(f"`{name}` is no attempt.")
+        return number
+
+    @contextmanager
+    def _asking(self, name: str, subject: Callable[[StudentError], str]) -> Iterator[None]:
+        self.names_read.add(name)
+        try:
+            yield
+        except StudentError as error:
+            if error.kind in ("Unanswered", "NotImplementedError"):
+                raise Unanswered(f"`{name}` is not answered.") from None
+            message = f"{subject(error)} raised {error.kind}: {error.text}"
+            if error.kind == "NameError":
+                self.names_read.update(re.findall(r"'(\w+)'", error.text))
+                raise Unanswered(message) from None
+            raise Wrong(message) from None
+        except Stopped as stopped:
+            raise Halted(f"`{name}` {stopped}.") from None

@@ -1,0 +1,33 @@
+"""Known answers: they prove the hidden tests at release, and make up a synthetic class."""
+
+from dataclasses import dataclass
+from textwrap import dedent
+from typing import Literal
+
+from psetkit.marking.verdict import Misconception
+
+
+@dataclass(frozen=True)
+class Known:
+    """`cell` is the answer cell's id. Code replaces the solution's lines for the same names."""
+
+    cell: str
+    text: str
+    kind: Literal["right", "wrong", "written"]
+    says: str = ""
+
+
+def right(cell: str, code: str) -> Known:
+    """An answer that must earn every point."""
+    return Known(cell, dedent(code).strip(), "right")
+
+
+def wrong(cell: str, code: str, says: str | Misconception) -> Known:
+    """An answer that must lose points, with this misconception or these words in its feedback."""
+    words = says.name if isinstance(says, Misconception) else says
+    return Known(cell, dedent(code).strip(), "wrong", words)
+
+
+def written(cell: str, prose: str) -> Known:
+    """A sample of prose for a synthetic student."""
+    return Known(cell, dedent(prose).strip(), "written")

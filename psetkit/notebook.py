@@ -1,0 +1,112 @@
+"""Notebooks as plain JSON, and the part that each cell plays."""
+
+import ast
+import json
+import warnings
+from enum import StrEnum
+from functools import lru_cache
+from typing import Any
+
+Cell = dict[str, Any]
+Notebook = dict[str, Any]
+
+
+class Role(StrEnum):
+    """Kept in an autograded cell's `metadata.psetkit.role`."""
+
+    PROMPT = "prompt"  # the instructor's text
+    GIVEN = "given"  # the instructor's locked code
+    OPEN = "open"  # released code that the student may change
+    ANSWER = "answer"  # a solution cell, code or prose
+    ADDED = "added"  # a cell of the student's own
+    CHECK = "check"  # a grade cell that the judge scores; it holds visible checks only
+    TEST = "test"  # a grade cell with its tests inside, as in stock nbgrader
+    RUBRIC = "rubric"  # for the TA's eyes only
+    NOTICE = "notice"  # repairs and flags, for the TA
+
+
+def parse_notebook(content: bytes) -> Notebook:
+    """A trusted notebook, with each cell's source as one string."""
+    notebook: Notebook = json.loads(content)
+    for cell in notebook["cells"]:
+        cell["source"] = "".join(cell["source"])
+    return notebook
+
+
+def dump_notebook(notebook: Notebook) -> bytes:
+    return json.dumps(notebook).encode()
+
+
+def new_cell(cell_type: str, source: str, role: Role) -> Cell:
+    cell: Cell = {"cell_type": cell_type, "source": source, "metadata": {"psetkit": {"role": role}}}
+    if cell_type == "code":
+        cell |= {"outputs": [], "execution_count": None}
+    return cell
+
+
+def grading(cell: Cell) -> dict[str, Any]:
+    """The cell's nbgrader metadata, empty for an ordinary cell."""
+    return cell["metadata"].get("nbgrader") or {}
+
+
+def grade_id(cell: Cell) -> str:
+    return str(grading(cell).get("grade_id", ""))
+
+
+def carries_points(cell: Cell) -> bool:
+    return bool(grading(cell).get("grade") or grading(cell).get("task"))
+
+
+def notes(cell: Cell) -> dict[str, Any]:
+    """What psetkit keeps on a cell."""
+    kept: dict[str, Any] = cell["metadata"].setdefault("psetkit", {})
+    return kept
+
+
+def role(cell: Cell) -> Role:
+    return Role(notes(cell)["role"])
+
+
+def is_code(cell: Cell) -> bool:
+    return bool(cell["cell_type"] == "code")
+
+
+@lru_cache(maxsize=512)
+def statements(source: str) -> list[ast.stmt]:
+    """A cell's top-level statements, or none if it is not Python. Magics are passed over."""
+    lines = source.split("\n")
+    plain = "\n".join("" if line.startswith(("%", "!")) else line for line in lines)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return ast.parse(plain).body
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return []
+
+
+def names_bound(*body: ast.AST) -> set[str]:
+    """The global names that these statements define."""
+    names: set[str] = set()
+    pending = list(body)
+    while pending:
+        match node := pending.pop():
+            case ast.FunctionDef(name) | ast.AsyncFunctionDef(name) | ast.ClassDef(name):
+                names.add(name)
+            case ast.alias(name, asname):
+                names.add(asname or name.partition(".")[0])
+            case ast.Name(name, ast.Store()):
+                names.add(name)
+            case ast.Lambda() | ast.comprehension():
+                pass
+            case _:
+                pending.extend(ast.iter_child_nodes(node))
+    return names
+
+
+def names_defined(source: str) -> set[str]:
+    return names_bound(*statements(source))
+
+
+def statement_text(source: str, statement: ast.stmt) -> str:
+    """The whole lines of a statement, with its decorators."""
+    first = min(node.lineno for node in (statement, *getattr(statement, "decorator_list", ())))
+    return "\n".join(source.split("\n")[first - 1 : statement.end_lineno])

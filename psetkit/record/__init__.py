@@ -1,0 +1,1 @@
+"""Record: everything that writes to nbgrader's gradebook."""
