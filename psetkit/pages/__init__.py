@@ -1,0 +1,1 @@
+"""Turning untrusted notebook content into HTML that is safe to show."""
