@@ -1,0 +1,1 @@
+"""What each LMS's names and files look like."""
