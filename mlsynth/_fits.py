@@ -143,18 +143,18 @@ def _compute(fits: Sequence[Fit], label: str) -> dict[Fit, Array]:
                 if fit.model == "trees":
                     pending[fit] = pool.submit(fit.job())
                 else:
-                    results[fit] = _frozen(fit.job()())
+                    results[fit] = frozen(fit.job()())
                     bar.update()
             for fit, future in pending.items():
-                results[fit] = _frozen(future.result())
+                results[fit] = frozen(future.result())
                 bar.update()
     finally:
         pool.shutdown(cancel_futures=True)
     return results
 
 
-def _frozen(array: Array) -> Array:
-    # A view can be made writeable again unless the array that owns the memory is read-only.
+def frozen(array: Array) -> Array:
+    """A read-only copy. It owns its memory, so no view of it can be made writeable again."""
     owner = array.copy()
     owner.setflags(write=False)
     return owner

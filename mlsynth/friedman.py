@@ -46,7 +46,8 @@ def make_friedman(n_samples: int = 20_000, *, snr: float = 19.0, seed: int = 0) 
 
 
 def _signal(*u: Array) -> Array:
-    return 10 * np.sin(np.pi * u[0] * u[1]) + 20 * (u[2] - 0.5) ** 2 + 10 * u[3] + 5 * u[4]
+    wave: Array = 10 * np.sin(np.pi * u[0] * u[1])
+    return wave + 20 * (u[2] - 0.5) ** 2 + 10 * u[3] + 5 * u[4]
 
 
 @cache

@@ -13,18 +13,19 @@ from mlsynth._arguments import MAX_ROWS, Array, fraction, positive, whole
 if TYPE_CHECKING:
     import pandas as pd
 
-DEFAULT_SEED = 0
+# Chosen because its draw, market path included, is near the chapter's.
+DEFAULT_SEED = 39370
 N_FEATURES = 20
 PERSISTENCE = 0.9
 TAIL_DEGREES_OF_FREEDOM = 5
 
 # Each term's share of the variance of the truth.
 SIGNAL_SHARES = {
-    "x0": 0.19,
-    "x1": 0.18,
-    "x2": 0.18,
-    "interaction": 0.18,
-    "square": 0.12,
+    "x0": 0.20,
+    "x1": 0.17,
+    "x2": 0.16,
+    "interaction": 0.21,
+    "square": 0.11,
     "threshold": 0.08,
     "absolute": 0.07,
 }

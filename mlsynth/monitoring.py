@@ -1,0 +1,62 @@
+"""Live track records of the boosted trees, on which to try a monitoring rule."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from mlsynth._arguments import Array, whole
+from mlsynth._fits import TEST_MONTHS, TRAIN_MONTHS, PanelFit, frozen, run
+from mlsynth.panel import DEFAULT_SEED, make_panel
+from mlsynth.scoring import r2_against_zero
+
+EARLIEST_FLIP, LATEST_FLIP = 12, 72
+
+
+class Record(NamedTuple):
+    """What a desk sees over 120 live months, one value a month, and what it cannot see."""
+
+    r2: Array
+    """The R² against zero."""
+    ic: Array
+    """The correlation of forecasts with returns, over the stocks."""
+    spread: Array
+    """The standard deviation of the forecasts, which depends on the inputs alone."""
+    flip: int | None
+    """The first month, from 0, in which the interaction has the opposite sign."""
+
+
+def track_records(*, seed: int = DEFAULT_SEED, n_pairs: int = 100) -> list[Record]:
+    """Live decades of the trees: `n_pairs` in which nothing changes, and as many with a flip.
+
+    The trees are those of `ml_why.forecasts(seed=seed)`. Each decade is a new panel, made by
+    pairing the test years' cross-sections at random with the shocks of any month. A flip comes
+    in one of months 12 to 72. Nothing decays.
+    """
+    series, flips = _simulate(whole("seed", seed, 0), whole("n_pairs", n_pairs, 1, 5000))
+    return [Record(r2, ic, sd, flip) for (r2, ic, sd), flip in zip(series, flips, strict=True)]
+
+
+@lru_cache(maxsize=4)
+def _simulate(seed: int, n_pairs: int) -> tuple[Array, tuple[int | None, ...]]:
+    fit = PanelFit("trees", seed)
+    forecasts = run([fit], "Fitting")[fit][-TEST_MONTHS:]
+    panel = make_panel(seed=seed)
+    shocks = panel.returns - panel.truth
+    before = panel.truth[TRAIN_MONTHS:]
+    after = make_panel(seed=seed, flip_from=0).truth[TRAIN_MONTHS:]
+    rng = np.random.default_rng(seed)
+    series, flips = [], []
+    for flipped in (False, True) * n_pairs:
+        flip = int(rng.integers(EARLIEST_FLIP, LATEST_FLIP + 1)) if flipped else None
+        order = rng.permutation(TEST_MONTHS)
+        forecast, truth = forecasts[order], before[order]
+        if flipped:
+            truth[flip:] = after[order[flip:]]
+        returns = truth + rng.choice(shocks, TEST_MONTHS, replace=False)
+        spread = forecast.std(axis=1)
+        covariance = np.mean((forecast - forecast.mean(axis=1)[:, None]) * returns, axis=1)
+        ic = covariance / (spread * returns.std(axis=1))
+        series.append([r2_against_zero(returns, forecast, axis=1), ic, spread])
+        flips.append(flip)
+    return frozen(np.array(series)), tuple(flips)
