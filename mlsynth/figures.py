@@ -12,7 +12,7 @@ __all__ = ["COLOURS", "ageing", "learning_curve", "monthly_r2", "splits"]
 
 # From Okabe and Ito's palette, which colour-blind readers can tell apart.
 COLOURS = {"truth": "#444444", "ridge": "#0072B2", "trees": "#D55E00", "network": "#009E73"}
-VALIDATION_MONTHS = 48
+VALIDATION_MONTHS = 60
 
 
 def splits(*, ax: "Axes | None" = None) -> "Axes":
@@ -54,7 +54,7 @@ def ageing(*, seed: int = DEFAULT_SEED, ax: "Axes | None" = None) -> "Axes":
     ax.plot(scores.index, scores["truth"], "s--", color=COLOURS["truth"], label="ceiling")
     ax.plot(scores.index, scores["trees"], "o-", color=COLOURS["trees"], label="trees")
     ax.set(xticks=scores.index, xlim=(0.5, len(scores) + 0.5))
-    ax.margins(y=0.15)
+    ax.margins(y=0.2)
     return _finish(ax, "Out-of-sample R² (%)")
 
 

@@ -4,7 +4,8 @@ Each takes features with one more axis than the target, so rows × features and
 months × stocks × features both work, and forecasts come back in the target's layout.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import pairwise
@@ -117,13 +118,32 @@ def fit_network(
     inputs, targets = tensor(X), tensor(y[:, None])
     rate = positive("learning_rate", learning_rate)
     optimiser = torch.optim.Adam(network.parameters(), lr=rate, fused=True)
-    for _ in range(whole("epochs", epochs, 1)):
-        for batch in torch.randperm(len(y), generator=generator).split(batch_size):
-            optimiser.zero_grad()
-            forecast = network(inputs.index_select(0, batch))
-            torch.nn.functional.mse_loss(forecast, targets.index_select(0, batch)).backward()
-            optimiser.step()
-    return Model(network, X.shape[1], lambda rows: network(tensor(rows)).detach().numpy())
+    with _one_torch_thread():
+        for _ in range(whole("epochs", epochs, 1)):
+            for batch in torch.randperm(len(y), generator=generator).split(batch_size):
+                optimiser.zero_grad()
+                forecast = network(inputs.index_select(0, batch))
+                torch.nn.functional.mse_loss(forecast, targets.index_select(0, batch)).backward()
+                optimiser.step()
+
+    def predict(rows: Array) -> Any:
+        with _one_torch_thread(), torch.no_grad():
+            return network(tensor(rows)).numpy()
+
+    return Model(network, X.shape[1], predict)
+
+
+@contextmanager
+def _one_torch_thread() -> Iterator[None]:
+    """Batches this small gain nothing from threads, which would also change the rounding."""
+    import torch
+
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)
 
 
 def _rows(X: ArrayLike, y: ArrayLike) -> tuple[Array, Array]:

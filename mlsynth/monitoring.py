@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mlsynth._arguments import Array, whole
-from mlsynth._fits import TEST_MONTHS, TRAIN_MONTHS, PanelFit, frozen, run
+from mlsynth._fits import TEST_MONTHS, TRAIN_MONTHS, PanelFit, frozen, run, shared_panel
 from mlsynth.panel import DEFAULT_SEED, make_panel
 from mlsynth.scoring import r2_against_zero
 
@@ -26,26 +26,26 @@ class Record(NamedTuple):
     """The first month, from 0, in which the interaction has the opposite sign."""
 
 
-def track_records(*, seed: int = DEFAULT_SEED, n_pairs: int = 100) -> list[Record]:
+def track_records(*, seed: int = DEFAULT_SEED, n_pairs: int = 100, draw: int = 0) -> list[Record]:
     """Live decades of the trees: `n_pairs` in which nothing changes, and as many with a flip.
 
-    The trees are those of `ml_why.forecasts(seed=seed)`. Each decade is a new panel, made by
-    pairing the test years' cross-sections at random with the shocks of any month. A flip comes
-    in one of months 12 to 72. Nothing decays.
+    The trees are those of `ml_why.forecasts(seed=seed)`. Each decade is a new panel: the test
+    years' cross-sections in a random order, with shocks that the trees have never met. Another
+    `draw` gives other decades. A flip comes in one of months 12 to 72. Nothing decays.
     """
-    series, flips = _simulate(whole("seed", seed, 0), whole("n_pairs", n_pairs, 1, 5000))
+    seed, draw = whole("seed", seed, 0), whole("draw", draw, 0)
+    series, flips = _simulate(seed, whole("n_pairs", n_pairs, 1, 5000), draw)
     return [Record(r2, ic, sd, flip) for (r2, ic, sd), flip in zip(series, flips, strict=True)]
 
 
 @lru_cache(maxsize=4)
-def _simulate(seed: int, n_pairs: int) -> tuple[Array, tuple[int | None, ...]]:
+def _simulate(seed: int, n_pairs: int, draw: int) -> tuple[Array, tuple[int | None, ...]]:
     fit = PanelFit("trees", seed)
     forecasts = run([fit], "Fitting")[fit][-TEST_MONTHS:]
-    panel = make_panel(seed=seed)
-    shocks = panel.returns - panel.truth
-    before = panel.truth[TRAIN_MONTHS:]
+    before = shared_panel(seed, False).truth[TRAIN_MONTHS:]
     after = make_panel(seed=seed, flip_from=0).truth[TRAIN_MONTHS:]
-    rng = np.random.default_rng(seed)
+    rng = np.random.default_rng([seed, draw])
+    shocks = make_panel(seed=int(rng.integers(2**63)), ceiling=0).returns
     series, flips = [], []
     for flipped in (False, True) * n_pairs:
         flip = int(rng.integers(EARLIEST_FLIP, LATEST_FLIP + 1)) if flipped else None
