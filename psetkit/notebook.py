@@ -3,6 +3,7 @@
 import ast
 import json
 import warnings
+import zlib
 from enum import StrEnum
 from functools import lru_cache
 from typing import Any
@@ -57,6 +58,15 @@ def carries_points(cell: Cell) -> bool:
     return bool(grading(cell).get("grade") or grading(cell).get("task"))
 
 
+def points_by_cell(notebooks: dict[str, Notebook]) -> dict[tuple[str, str], float]:
+    """By notebook name and grade id."""
+    return {
+        (name, grade_id(cell)): float(grading(cell)["points"])
+        for name, notebook in notebooks.items()
+        for cell in filter(carries_points, notebook["cells"])
+    }
+
+
 def notes(cell: Cell) -> dict[str, Any]:
     """What psetkit keeps on a cell."""
     kept: dict[str, Any] = cell["metadata"].setdefault("psetkit", {})
@@ -69,6 +79,16 @@ def role(cell: Cell) -> Role:
 
 def is_code(cell: Cell) -> bool:
     return bool(cell["cell_type"] == "code")
+
+
+def squeeze(source: str) -> str:
+    """Text without the white space that editors and formatters change."""
+    return "".join(source.split())
+
+
+def seal(source: str) -> str:
+    """Kept on a released prompt, so that it is known for the instructor's after any later edit."""
+    return f"{zlib.crc32(squeeze(source).encode()):08x}"
 
 
 @lru_cache(maxsize=512)
@@ -100,6 +120,12 @@ def names_bound(*body: ast.AST) -> set[str]:
             case _:
                 pending.extend(ast.iter_child_nodes(node))
     return names
+
+
+def is_placeholder(statement: ast.stmt) -> bool:
+    """`name = ...`, which a student fills in."""
+    value = statement.value if isinstance(statement, ast.Assign | ast.AnnAssign) else None
+    return isinstance(value, ast.Constant) and value.value is ...
 
 
 def names_defined(source: str) -> set[str]:

@@ -1,0 +1,89 @@
+"""IPython as a notebook's kernel has it, without the kernel."""
+
+import builtins
+import getpass
+import subprocess
+import sys
+import traceback
+from typing import Any
+
+from IPython.core.interactiveshell import InteractiveShell
+from traitlets.config import Config
+
+from psetkit.run.outputs import Outputs, Publisher, ResultHook, Stream
+
+EMPTY_INPUTS = 100
+SHOWN_FRAMES = 20
+
+
+class Shell(InteractiveShell):
+    outputs: Outputs
+    inputs_given = 0
+
+    @classmethod
+    def start(cls, outputs: Outputs) -> "Shell":
+        config = Config({"HistoryManager": {"enabled": False}})
+        shell: Shell = cls.instance(
+            config=config, display_pub_class=Publisher, displayhook_class=ResultHook
+        )
+        shell.outputs = outputs
+        sys.stdout, sys.stderr = Stream("stdout", outputs), Stream("stderr", outputs)
+        builtins.input = getpass.getpass = shell.press_enter  # type: ignore[assignment]
+        sys.breakpointhook = lambda *args, **options: None
+        return shell
+
+    def press_enter(self, prompt: object = "") -> str:
+        """Nobody is there to answer `input()`, and a pause should not cost the rest of the cell."""
+        self.inputs_given += 1
+        if self.inputs_given > EMPTY_INPUTS:
+            raise EOFError("input() has nobody to ask while a notebook is graded")
+        print(prompt)
+        return ""
+
+    def showtraceback(self, exc_tuple: Any = None, *args: Any, **options: Any) -> None:
+        # IPython's own takes a twentieth of a second, and a blank notebook raises dozens.
+        error = (exc_tuple or sys.exc_info())[1]
+        if error is None:
+            return
+        if hasattr(error, "_render_traceback_"):
+            lines = error._render_traceback_()
+        else:
+            frames = traceback.extract_tb(error.__traceback__, limit=-SHOWN_FRAMES)
+            own = [frame for frame in frames if "IPython" not in frame.filename]
+            for frame in own:
+                frame.filename = self._short_name(frame.filename)
+            lines = traceback.format_list(own) + traceback.format_exception_only(error)
+        self.outputs.fail(type(error).__name__, str(error), lines)
+
+    def showsyntaxerror(self, *args: Any, **options: Any) -> None:
+        self.showtraceback()
+
+    def showindentationerror(self) -> None:
+        self.showtraceback()
+
+    def system(self, cmd: str) -> None:
+        """`!command`, without the terminal that IPython would open for it."""
+        with subprocess.Popen(
+            self.var_expand(cmd, depth=1),
+            shell=True,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            errors="replace",
+        ) as command:
+            while command.stdout and (text := command.stdout.read(4096)):
+                sys.stdout.write(text)
+        self.user_ns["_exit_code"] = command.returncode
+
+    def enable_matplotlib(self, gui: str | None = None) -> Any:
+        """There is no screen, so `%matplotlib widget` and its like draw inline too."""
+        return super().enable_matplotlib("inline")
+
+    def enable_gui(self, gui: str | None = None) -> None:
+        """Inline plots need no event loop."""
+
+    def ask_exit(self) -> None:
+        """`exit()` ends nothing: later answers still count."""
+
+    @staticmethod
+    def _short_name(filename: str) -> str:
+        return "cell" if filename.startswith("<ipython") else "/".join(filename.split("/")[-2:])
