@@ -1,0 +1,273 @@
+"""Assembling one notebook: the skeleton's cells and order, with the student's work in it."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+from psetkit.notebook import (
+    Cell,
+    Notebook,
+    Role,
+    carries_points,
+    grade_id,
+    is_code,
+    names_bound,
+    names_defined,
+    new_cell,
+    notes,
+    role,
+    squeeze,
+    statement_text,
+    statements,
+)
+from psetkit.repair.matching import is_untouched, match, released_source
+from psetkit.repair.reading import Piece
+from psetkit.selfcheck.progress import PROSE_STUB
+
+_NAMED_AT_MOST = 4
+
+
+@dataclass
+class Repaired:
+    """`work` is what the student wrote; `likeness` is the share of released cells found."""
+
+    notebook: Notebook
+    repairs: list[str] = field(default_factory=list)
+    flags: list[str] = field(default_factory=list)
+    work: frozenset[str] = frozenset()
+    likeness: float = 0.0
+    unreadable: bool = False
+
+
+def rebuild(pieces: list[Piece], skeleton: Notebook) -> Repaired:
+    return _Builder(pieces, skeleton).build()
+
+
+def _compiles(source: str) -> bool:
+    return bool(statements(source))
+
+
+def _as_prose(piece: Piece) -> str:
+    lines = piece.source.split("\n")
+    if piece.is_code and not _compiles(piece.source):
+        lines = [line.lstrip("# ") for line in lines]
+    elif piece.is_code:
+        lines = ["```python", *lines, "```"]
+    return "\n".join(lines).strip()
+
+
+class _Builder:
+    def __init__(self, pieces: list[Piece], skeleton: Notebook) -> None:
+        self.skeleton = skeleton
+        self.released: list[Cell] = skeleton["cells"]
+        self.places = match(pieces, self.released)
+        self.cells: list[Cell] = []
+        self.done: defaultdict[str, list[str]] = defaultdict(list)
+        self.stray_prose = False
+        # By released cell: the pieces that stand for it, then the student's own that follow them.
+        self.groups: defaultdict[int, list[Piece]] = defaultdict(list)
+        self._group(pieces)
+
+    def build(self) -> Repaired:
+        self._gather_prose()
+        self._add_own(self.groups[-1])
+        for index, released in enumerate(self.released):
+            metadata = released["metadata"] | {"psetkit": dict(notes(released))}
+            cell = released | {"metadata": metadata}
+            group = self.groups[index]
+            found = [piece for piece in group if self.places.get(piece) == index]
+            if not found and role(cell) != Role.PROMPT:
+                self._note("Missing cells were put back", index)
+            elif len(found) > 1 and role(cell) != Role.PROMPT:
+                self._note("Cells that were split or copied were put together", index)
+            if role(cell) == Role.ANSWER and not is_code(cell):
+                self._add_written(cell, group, found)
+            elif role(cell) in (Role.ANSWER, Role.OPEN):
+                self._add_code(cell, group, found, index)
+            else:
+                self._add_locked(cell, group, found, index)
+        flags = self._settle_blanks()
+        own = (c for c in self.cells if notes(c).get("own"))
+        return Repaired(
+            self.skeleton | {"cells": self.cells},
+            [f"{action}{_listing(names)}." for action, names in self.done.items()],
+            flags,
+            work=frozenset(squeeze(cell["source"]) for cell in own),
+            likeness=len(set(self.places.values())) / max(len(self.released), 1),
+        )
+
+    def _note(self, action: str, index: int | None = None) -> None:
+        names = self.done[action]
+        if index is not None:
+            ahead = (notes(c)["label"] for c in self.released[index:] if carries_points(c))
+            names.append(next(ahead, "the end"))
+
+    def _group(self, pieces: list[Piece]) -> None:
+        placed = [piece for piece in pieces if piece in self.places]
+        order = [self.places[piece] for piece in placed]
+        # A check that was moved up must not drag the cells below it past their answer.
+        early = {
+            piece
+            for piece, here, after in zip(placed, order, order[1:], strict=False)
+            if here > after and role(self.released[here]) != Role.ANSWER
+        }
+        if list(dict.fromkeys(order)) != sorted(set(order)):
+            self._note("Cells were put back in their released order")
+        if any(grade_id(self.released[self.places[p]]) != p.grade_id for p in placed):
+            self._note("Cells that had lost their labels were recognised by content and position")
+        anchor = -1
+        for piece in pieces:
+            if piece in self.places:
+                self.groups[self.places[piece]].append(piece)
+                anchor = anchor if piece in early else self.places[piece]
+            elif piece.text and not self._is_leftover(piece, anchor):
+                self.groups[anchor].append(piece)
+
+    def _is_leftover(self, piece: Piece, anchor: int) -> bool:
+        """The instructor's words: a question since dropped, or half of a split cell."""
+        nearby = self.released[max(anchor, 0) : anchor + 2]
+        locked = (c for c in nearby if role(c) not in (Role.ANSWER, Role.OPEN))
+        if piece.was_released:
+            return True
+        return len(piece.text) > 20 and any(
+            piece.text in squeeze(released_source(cell)) for cell in locked
+        )
+
+    def _gather_prose(self) -> None:
+        """Move prose from beside a written answer into it, so that a TA sees it."""
+        for index, cell in enumerate(self.released):
+            if role(cell) != Role.ANSWER or is_code(cell):
+                continue
+            group = self.groups[index]
+            blank = all(is_untouched(p, cell) for p in group if p in self.places)
+            moved = []
+            if index and role(prompt := self.released[index - 1]) == Role.PROMPT:
+                above = self.groups[index - 1]
+                moved = [p for p in above if p not in self.places and self._is_prose(p, blank)]
+                self.groups[index - 1] = [p for p in above if p not in moved]
+                for piece in above:
+                    if blank and piece in self.places and (typed := _typed_into(piece, prompt)):
+                        moved.append(Piece(False, typed))
+            below = [p for p in group if p not in self.places and self._is_prose(p, blank)]
+            if moved or below:
+                self._note("Text from a nearby cell was added to the written answer", index)
+            self.places |= dict.fromkeys(moved + below, index)
+            self.groups[index] = moved + group
+
+    @staticmethod
+    def _is_prose(piece: Piece, answer_is_blank: bool) -> bool:
+        if piece.grade_id:
+            return False  # It answers a question that has been dropped.
+        return not piece.is_code or (answer_is_blank and not _compiles(piece.source))
+
+    def _add_written(self, cell: Cell, group: list[Piece], found: list[Piece]) -> None:
+        written = [piece for piece in found if not is_untouched(piece, cell)]
+        if written:
+            cell["source"] = "\n\n".join(dict.fromkeys(map(_as_prose, written)))
+            notes(cell)["own"] = True
+            if attachments := {k: v for piece in written for k, v in piece.attachments.items()}:
+                cell["attachments"] = cell.get("attachments", {}) | attachments
+        self.cells.append(cell)
+        self._add_own([piece for piece in group if piece not in found])
+
+    def _add_code(self, cell: Cell, group: list[Piece], found: list[Piece], index: int) -> None:
+        written = [piece for piece in found if not is_untouched(piece, cell)]
+        for piece in written:
+            if not piece.is_code and names_defined(piece.source):
+                piece.is_code = True
+                self._note("Code in a text cell was run as code", index)
+        kept = _rejoin([piece for piece in group if piece in written or piece not in found])
+        first = next((piece for piece in kept if piece in written and piece.is_code), None)
+        if first is None:
+            if role(cell) == Role.OPEN and found and not any(piece.text for piece in found):
+                cell["source"] = ""
+            self.cells.append(cell)
+            self._add_own(kept)
+            return
+        cell["source"] = first.source
+        notes(cell)["own"] = True
+        self._add_own(kept[: kept.index(first)])
+        self.cells.append(cell)
+        self._add_own(kept[kept.index(first) + 1 :])
+
+    def _add_locked(self, cell: Cell, group: list[Piece], found: list[Piece], index: int) -> None:
+        added = []
+        if is_code(cell) and found and not any(is_untouched(piece, cell) for piece in found):
+            self._note("Changes to read-only cells were undone", index)
+            added = [Piece(True, code) for p in found if (code := _new_definitions(p, cell))]
+        before, after = (added, []) if carries_points(cell) else ([], added)
+        self._add_own(before)
+        self.cells.append(cell)
+        self._add_own(_rejoin(after + [piece for piece in group if piece not in found]))
+        if role(cell) == Role.PROMPT:
+            self.stray_prose |= any(
+                piece.text.startswith(squeeze(released_source(cell))) and _typed_into(piece, cell)
+                for piece in found
+            )
+
+    def _add_own(self, pieces: list[Piece]) -> None:
+        for piece in pieces:
+            cell = new_cell("code" if piece.is_code else "markdown", piece.source, Role.ADDED)
+            notes(cell)["own"] = True
+            if piece.attachments and not piece.is_code:
+                cell["attachments"] = piece.attachments
+            self.stray_prose |= not piece.is_code and not piece.grade_id
+            self.cells.append(cell)
+
+    def _settle_blanks(self) -> list[str]:
+        """Mark the answers that are surely blank, and keep stubs from undoing work above them."""
+        defined: set[str] = set()
+        unsure = []
+        for position, cell in enumerate(self.cells):
+            if notes(cell).get("own"):
+                defined |= names_defined(cell["source"]) if is_code(cell) else set()
+            elif role(cell) == Role.ANSWER:
+                if is_code(cell) and defined & names_defined(cell["source"]):
+                    notes(cell)["skipped"] = True
+                    self._note("An answer in a cell of your own was used in place of the stub")
+                neighbours = self.cells[max(position - 1, 0) : position + 2]
+                if any(role(other) == Role.ADDED for other in neighbours):
+                    continue
+                if self.stray_prose and not is_code(cell):
+                    unsure.append(notes(cell).get("label", grade_id(cell)))
+                else:
+                    notes(cell)["blank"] = True
+        question = (
+            "A written answer is blank, but text elsewhere in the notebook may be meant for it"
+        )
+        return [f"{question}{_listing(unsure)}."] if unsure else []
+
+
+def _listing(names: list[str]) -> str:
+    names = list(dict.fromkeys(names))
+    more = f" and {len(names) - _NAMED_AT_MOST} more" if len(names) > _NAMED_AT_MOST else ""
+    return f", at {', '.join(names[:_NAMED_AT_MOST])}{more}" if names else ""
+
+
+def _typed_into(piece: Piece, prompt: Cell) -> str:
+    """What was added to a prompt that is otherwise whole."""
+    typed = piece.source
+    for line in filter(None, map(str.strip, released_source(prompt).split("\n"))):
+        if line not in typed:
+            return ""
+        typed = typed.replace(line, "", 1)
+    return "" if typed.strip() == PROSE_STUB else typed.strip()
+
+
+def _new_definitions(piece: Piece, locked: Cell) -> str:
+    """Imports and answers typed into a read-only cell, which Colab and VS Code allow."""
+    taken = names_defined(released_source(locked))
+    kept = [s for s in statements(piece.source) if (new := names_bound(s)) and not new & taken]
+    return "\n".join(statement_text(piece.source, statement) for statement in kept)
+
+
+def _rejoin(pieces: list[Piece]) -> list[Piece]:
+    """Join the halves of a cell that was split inside a function or a bracket."""
+    joined: list[Piece] = []
+    for piece in pieces:
+        if joined and joined[-1].is_code and piece.is_code and not _compiles(piece.source):
+            whole = f"{joined[-1].source}\n{piece.source}"
+            if _compiles(whole) and piece.source.strip("\n")[:1] not in "#%!":
+                joined[-1].source = whole
+                continue
+        joined.append(piece)
+    return joined
