@@ -1,6 +1,7 @@
 """A course: its configuration, and where its files are."""
 
 import difflib
+import fnmatch
 import glob
 import logging
 import re
@@ -76,13 +77,17 @@ class Course:
     def result_file(self, assignment: str, student: str) -> Path:
         return self.records / "results" / assignment / f"{student}.json"
 
-    def submitters(self, assignment: str) -> list[str]:
-        """The ids of the students with a folder in `submitted/`, less those excluded."""
+    def submitters(self, assignment: str, pattern: str = "*") -> list[str]:
+        """The ids of the students with a folder in `submitted/`, less those excluded.
+
+        `pattern` narrows them to one id, or to those that match a glob.
+        """
         before, after = str(self.submitted(assignment, "\0")).split("\0")
         student = re.compile(f"{re.escape(before)}(.+){re.escape(after)}/?")
         folders = glob.glob(f"{glob.escape(before)}*{glob.escape(after)}/")  # noqa: PTH207
         found = {match[1].rstrip("/") for path in folders if (match := student.fullmatch(path))}
-        return sorted(found - set(self.directory.student_id_exclude.split(",")))
+        found -= set(self.directory.student_id_exclude.split(","))
+        return [pattern] if pattern in found else sorted(fnmatch.filter(found, pattern))
 
     def assignments(self) -> list[str]:
         """Every assignment with a source or a release."""

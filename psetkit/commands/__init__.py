@@ -3,7 +3,7 @@
 They import their work inside `run`, which keeps `psetkit --help` instant.
 """
 
-from argparse import Namespace
+from argparse import ArgumentTypeError, Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -17,3 +17,9 @@ def open_assignment(args: Namespace) -> tuple["Course", str]:
 
     course = Course.open(Path.cwd())
     return course, course.find_assignment(args.assignment)
+
+
+def positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise ArgumentTypeError(f"{text!r} is not a whole number above zero")
+    return int(text)

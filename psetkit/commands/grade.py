@@ -1,0 +1,28 @@
+"""Grade submitted/ into autograded/ and the gradebook."""
+
+from argparse import ArgumentParser, Namespace
+
+from psetkit.commands import open_assignment, positive
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--jobs", type=positive, help="submissions at once (default: every core)")
+    parser.add_argument("--student", default="*", help="only this student's work")
+    parser.add_argument("--force", action="store_true", help="grade unchanged work too")
+    parser.add_argument(
+        "--unconfined",
+        action="store_true",
+        help="run student code with your own permissions, where it cannot be confined",
+    )
+
+
+def run(args: Namespace) -> None:
+    from psetkit.grade import grade
+    from psetkit.summary import describe, raise_faults
+
+    course, assignment = open_assignment(args)
+    course.settings.jobs = args.jobs or course.settings.jobs
+    course.settings.unconfined |= args.unconfined
+    outcome = grade(course, assignment, students=args.student, force=args.force)
+    print("\n".join(describe(outcome)))
+    raise_faults(outcome)

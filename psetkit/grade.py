@@ -1,0 +1,151 @@
+"""The coordinator: it decides what needs grading, hands it to the judges, and records the results."""
+
+import sys
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+
+from nbgrader.utils import parse_utc
+from sqlalchemy import Connection, Engine
+from tqdm import tqdm
+
+from psetkit import late
+from psetkit.course import Course
+from psetkit.errors import PsetError
+from psetkit.files import digest_files, fill_folder, overlay, regular_files
+from psetkit.fingerprint import grader_digest
+from psetkit.judge.jobs import Brief, Fault, Graded, Submission
+from psetkit.judge.pool import start_judges
+from psetkit.notebook import Notebook, points_by_cell
+from psetkit.record.gradebook import open_gradebook, transaction
+from psetkit.record.layout import Layout, Question
+from psetkit.record.scores import record_result, recorded_scores
+from psetkit.released import History, require_release, support_files
+from psetkit.repair.reading import looks_like_notebook
+from psetkit.result import Result
+from psetkit.skeleton import Skeleton, annotate, read_rubrics
+
+
+@dataclass
+class Run:
+    """What a run did. `earlier` holds the automatic scores of those graded before."""
+
+    graded: list[Result] = field(default_factory=list)
+    earlier: dict[str, float] = field(default_factory=dict)
+    faults: dict[str, str] = field(default_factory=dict)
+    unchanged: int = 0
+
+
+def grade(course: Course, assignment: str, *, students: str = "*", force: bool = False) -> Run:
+    """Grade each submission that has changed, or whose tests have. `students` is an id or a glob."""
+    if not (chosen := course.submitters(assignment, students)):
+        raise PsetError(f"There is no submission in {course.submitted(assignment, students)}.")
+    with course.lock(assignment):
+        with open_gradebook(course) as gradebook:
+            run = _Grader(course, assignment, gradebook.engine).grade(chosen, force)
+        late.record_penalties(course, assignment)
+    run.graded.sort(key=lambda result: result.student)
+    return run
+
+
+class _Grader:
+    def __init__(self, course: Course, assignment: str, engine: Engine) -> None:
+        self.course, self.assignment, self.engine = course, assignment, engine
+        with engine.connect() as connection:
+            self.layout = Layout.read(connection, assignment)
+            self.brief = self._brief(connection)
+            self.recorded = recorded_scores(connection, self.layout)
+        self.digest = grader_digest(course, assignment, self.brief)
+        self.run = Run()
+
+    def grade(self, students: list[str], force: bool) -> Run:
+        digests, waiting = {}, []
+        for student in students:
+            try:
+                folder = self.course.submitted(self.assignment, student)
+                files = regular_files(folder, self.course.directory.ignore)
+                digests[student] = digest_files(files)
+            except OSError as error:
+                self.run.faults[student] = f"The submission could not be read: {error}"
+                continue
+            if not force and self._is_current(student, digests[student]):
+                self.run.unchanged += 1
+            else:
+                waiting.append(Submission(student, files))
+        if not waiting:
+            return self.run
+        pace = 0.1 if sys.stderr.isatty() else 5
+        with (
+            tqdm(desc=self.assignment, total=len(waiting), unit="student", mininterval=pace) as bar,
+            start_judges(self.course, self.assignment, self.brief, len(waiting)) as judges,
+        ):
+            for submission, outcome in judges.map(waiting):
+                if isinstance(outcome, Fault):
+                    self.run.faults[submission.student] = outcome.message
+                else:
+                    self._record(submission, outcome, digests[submission.student])
+                bar.update()
+        return self.run
+
+    def _brief(self, connection: Connection) -> Brief:
+        course, name = self.course, self.assignment
+        tests, released = course.tests(name), require_release(course, name)
+        points = points_by_cell(released)
+        if points != self.layout.points or released.keys() != self.layout.notebooks.keys():
+            raise PsetError(
+                f"{course.release(name)} does not match the gradebook. Run `psetkit release {name}`."
+            )
+        masters = {title: self.layout.masters(connection, title) for title in released}
+
+        def annotated(notebooks: dict[str, Notebook]) -> dict[str, Notebook]:
+            return {title: annotate(notebooks[title], masters[title], tests) for title in released}
+
+        past = History.load(course, name).past
+        editions = [Skeleton(annotated(released))]
+        editions += [Skeleton(annotated(old.notebooks), old.holders) for old in past]
+        # From the release, which has been checked for solutions; the source may have gained one.
+        support = support_files(course, course.release(name))
+        for kept in course.config.Autograde.get("exclude_overwriting", {}).get(name, ()):
+            support.pop(kept, None)
+        return Brief(editions, tests, read_rubrics(tests), support)
+
+    def _is_current(self, student: str, digest: str) -> bool:
+        result = Result.load(self.course.result_file(self.assignment, student))
+        if not result or (result.submission_digest, result.grader_digest) != (digest, self.digest):
+            return False
+        folder = self.course.autograded(self.assignment, student)
+        scores: dict[Question, float | None] = {
+            (notebook.name, cell.id): cell.score
+            for notebook in result.notebooks
+            for cell in notebook.cells
+        }
+        return scores == self.recorded.get(student, {}) and all(
+            (folder / f"{notebook.name}.ipynb").exists() for notebook in result.notebooks
+        )
+
+    def _record(self, submission: Submission, graded: Graded, digest: str) -> None:
+        """The result file goes last: until it is written, the next run grades this student again."""
+        result, student = graded.result, submission.student
+        result.submission_digest, result.grader_digest = digest, self.digest
+        path = self.course.result_file(self.assignment, student)
+        earlier, timestamp = Result.load(path), _timestamp(submission.files, result)
+        with transaction(self.engine) as connection:
+            record_result(connection, self.layout, result, earlier, timestamp)
+        extras = {n: file for n, file in submission.files.items() if not looks_like_notebook(n)}
+        contents = overlay(extras, self.brief.support | graded.notebooks)
+        fill_folder(self.course.autograded(self.assignment, student), contents)
+        result.save(path)
+        self.run.graded.append(result)
+        if earlier:
+            self.run.earlier[student] = earlier.automatic_score
+
+
+def _timestamp(files: dict[str, Path], result: Result) -> datetime | None:
+    if "timestamp.txt" not in files:
+        return None
+    try:
+        stamp: datetime = parse_utc(files["timestamp.txt"].read_text().strip()[:100])
+    except (ValueError, OverflowError):
+        result.notebooks[0].flags.append("timestamp.txt is not a date, so lateness is not known.")
+        return None
+    return stamp

@@ -1,0 +1,154 @@
+"""Starting the template and its judges, and handing out jobs."""
+
+import logging
+import os
+import site
+import subprocess
+import sys
+import sysconfig
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from multiprocessing import Pipe
+from multiprocessing.connection import Connection, wait
+from pathlib import Path
+from typing import TypeVar
+
+from nbgrader.exchange.default import Exchange
+
+from psetkit.course import Course
+from psetkit.errors import GraderFault, PsetError
+from psetkit.judge.jobs import Brief, Fault, Graded, Submission, Trial
+from psetkit.run.plan import Allowance, Plan
+from psetkit.run.support import CANNOT_CONFINE, confinement_problem
+
+log = logging.getLogger("psetkit")
+Job = TypeVar("Job", Submission, Trial)
+
+# The collector would only slow the imports; the template turns it on again.
+_LAUNCH = "import gc; gc.disable(); from psetkit.run.template import main; main()"
+# These say how to run the installed libraries. Nothing else of the TA's environment is passed on.
+_INHERITED = ("LD_LIBRARY_PATH", "PYTHONPATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
+_ONE_THREAD = ("OMP", "OPENBLAS", "MKL", "NUMEXPR")
+
+
+def core_count() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+class Judges:
+    def __init__(self, workers: list[Connection]) -> None:
+        self._workers = workers
+
+    def map(self, jobs: Iterable[Job]) -> Iterator[tuple[Job, Graded | Fault]]:
+        """Each job with its outcome, as they finish."""
+        pending = iter(jobs)
+        busy: dict[Connection, Job] = {}
+
+        def assign(worker: Connection) -> None:
+            if (job := next(pending, None)) is not None:
+                worker.send(job)
+                busy[worker] = job
+
+        for worker in self._workers:
+            assign(worker)
+        while busy:
+            for ready in wait(list(busy)):
+                assert isinstance(ready, Connection)
+                job = busy.pop(ready)
+                try:
+                    outcome = ready.recv()
+                    assign(ready)
+                except (EOFError, ConnectionError):
+                    raise GraderFault("A judge process died. Run the command again.") from None
+                yield job, outcome
+
+
+@contextmanager
+def start_judges(course: Course, assignment: str, brief: Brief, jobs: int) -> Iterator[Judges]:
+    """Warm a template and collect the tests. Every process ends with this block, or with us."""
+    if not hasattr(os, "fork"):
+        raise PsetError("Grading needs Linux. On Windows, use WSL 2.")
+    if not course.settings.unconfined and (cause := confinement_problem()):
+        raise PsetError(CANNOT_CONFINE.format(cause=cause))
+    count = max(1, min(course.settings.jobs or core_count(), jobs))
+    with ExitStack() as stack:
+        control, template_end = Pipe()
+        workers, judge_ends = zip(*(Pipe() for _ in range(count)), strict=True)
+        plan = _plan(course, assignment, brief, [end.fileno() for end in judge_ends])
+        errors = stack.enter_context(tempfile.TemporaryFile())
+        template = subprocess.Popen(
+            [sys.executable, "-P", "-c", _LAUNCH, str(template_end.fileno())],
+            pass_fds=[template_end.fileno(), *plan.judge_fds],
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=errors,
+            cwd=plan.scratch_root,
+            env=_environment(course, plan.scratch_root),
+            start_new_session=True,
+        )
+        stack.callback(template.wait)
+        for end in (template_end, *judge_ends):
+            end.close()
+        for connection in (control, *workers):
+            stack.enter_context(connection)
+        try:
+            control.send(plan)
+            if problem := control.recv():
+                log.warning(
+                    "The preload for %s failed, so grading is slower: %s", assignment, problem
+                )
+            workers[0].send(brief)
+            fault = workers[0].recv()
+        except (EOFError, ConnectionError):
+            errors.seek(0)
+            fault = Fault(f"The grader did not start.\n{errors.read().decode(errors='replace')}")
+        if fault:
+            raise GraderFault(fault.message)
+        yield Judges(list(workers))
+
+
+def _plan(course: Course, assignment: str, brief: Brief, judge_fds: list[int]) -> Plan:
+    scratch_root = tempfile.mkdtemp(prefix="psetkit-")
+    folders = (course.source, course.release, course.tests)
+    by_student = (course.submitted, course.autograded, course.feedback)
+    private = [
+        course.root,
+        Path.home(),
+        scratch_root,
+        course.config.Exchange.get("root", Exchange.root.default()),
+        *(folder(assignment).parent for folder in folders),
+        *(folder(".", ".") for folder in by_student),
+    ]
+    limits = {name: getattr(course.limits, name) for name in Allowance.__dataclass_fields__}
+    return Plan(
+        modules=brief.editions[0].imports(),
+        preload=course.settings.preload.get(assignment, ""),
+        givens=brief.editions[0].edition.values(),
+        allowance=Allowance(**limits),
+        confined=not course.settings.unconfined,
+        private_paths=[str(path) for path in private],
+        scratch_root=scratch_root,
+        judge_fds=judge_fds,
+    )
+
+
+def _environment(course: Course, home: str) -> dict[str, str]:
+    return {
+        **{name: os.environ[name] for name in _INHERITED if name in os.environ},
+        # A forked process cannot use its parent's thread pools, and the cores are shared anyway.
+        **{f"{library}_NUM_THREADS": "1" for library in _ONE_THREAD},
+        "JOBLIB_MULTIPROCESSING": "0",
+        "HOME": home,
+        "XDG_CACHE_HOME": str(course.records / "cache"),
+        "PATH": os.pathsep.join([sysconfig.get_path("scripts"), os.defpath]),
+        "PYTHONUSERBASE": site.getuserbase(),
+        "PYTHONHASHSEED": "0",
+        "LANG": "C.UTF-8",
+        "MALLOC_ARENA_MAX": "2",
+        "MPLBACKEND": "module://matplotlib_inline.backend_inline",
+        "NBGRADER_EXECUTION": "autograde",
+        "PIP_NO_INDEX": "1",
+    }

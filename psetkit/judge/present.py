@@ -1,0 +1,36 @@
+"""The autograded notebook, as a TA sees it in the Formgrader."""
+
+from psetkit.notebook import Cell, Notebook, Role, grade_id, is_code, new_cell, notes, role
+from psetkit.pages.inert import make_inert
+from psetkit.result import CellResult, NotebookResult
+
+
+def present(notebook: Notebook, result: NotebookResult, rubrics: dict[str, str]) -> Notebook:
+    """Add findings, rubrics and notices, and make all that the student wrote or printed inert."""
+    by_id = {cell.id: cell for cell in result.cells}
+    cells = []
+    if notices := [*(f"FLAG: {flag}" for flag in result.flags), *result.repairs]:
+        # Indented, so that a file's name is shown as text.
+        lines = "\n".join(f"    {' '.join(notice.split())}" for notice in notices)
+        cells.append(new_cell("markdown", f"**From the grader**\n\n{lines}", Role.NOTICE))
+    for cell in notebook["cells"]:
+        if is_code(cell) or notes(cell).get("own"):
+            make_inert(cell)
+        if role(cell) == Role.CHECK:
+            cell["outputs"] = [_findings_output(by_id[grade_id(cell)])]
+        cells.append(cell)
+        if rubric := rubrics.get(grade_id(cell)):
+            cells.append(new_cell("markdown", f"**Rubric**\n\n{rubric}", Role.RUBRIC))
+            notes(cells[-1])["for"] = grade_id(cell)
+    for number, cell in enumerate(cells):
+        cell["id"] = f"cell-{number}"
+    return notebook | {"cells": cells, "nbformat": 4, "nbformat_minor": 5}
+
+
+def _findings_output(result: CellResult) -> Cell:
+    lines = [
+        f"{'✓' if f.earned == f.points else '✗'} {f.earned:.3g}/{f.points:.3g}  {f.title}"
+        + (f"\n    {f.message}" if f.message else "")
+        for f in result.findings
+    ]
+    return {"output_type": "stream", "name": "stdout", "text": "\n".join(lines)}
