@@ -1,0 +1,47 @@
+"""One zip with all that a student needs, and nothing of nbgrader or the grader."""
+
+import importlib.util
+import io
+import zipfile
+from pathlib import Path
+
+from psetkit.course import Course
+from psetkit.errors import PsetError
+from psetkit.files import regular_files, write_whole
+from psetkit.released import require_release
+
+GUIDE = Path(__file__).with_name("guide.md")
+
+
+def write_handout(course: Course, assignment: str) -> Path:
+    notebooks = ", ".join(f"`{name}.ipynb`" for name in require_release(course, assignment))
+    files = regular_files(course.release(assignment))
+    for package in ("psetkit.selfcheck", *course.settings.handout_packages):
+        folder = package.replace(".", "/")
+        files |= {f"{folder}/{name}": path for name, path in _package_files(package).items()}
+    contents = {name: path.read_bytes() for name, path in files.items()}
+    requirements = ["jupyterlab>=4", *course.settings.handout_requirements]
+    contents["psetkit/__init__.py"] = b'"""The notebook\'s visible checks."""\n'
+    contents.setdefault("requirements.txt", "".join(f"{r}\n" for r in requirements).encode())
+    guide = GUIDE.read_text("utf-8").format(assignment=assignment, notebooks=notebooks)
+    contents["START-HERE.md"] = guide.encode()
+
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, content in sorted(contents.items()):
+            # A bare ZipInfo has a fixed date, so the same release gives the same zip.
+            entry = zipfile.ZipInfo(f"{assignment}/{name}")
+            entry.external_attr = 0o100644 << 16
+            archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
+    path = course.root / "handouts" / f"{assignment}-handout.zip"
+    write_whole(path, buffer.getvalue())
+    return path
+
+
+def _package_files(package: str) -> dict[str, Path]:
+    spec = importlib.util.find_spec(package)
+    if spec is None or not spec.submodule_search_locations:
+        raise PsetError(
+            f"PsetKit.handout_packages names {package}, which is not an installed package."
+        )
+    return regular_files(Path(spec.submodule_search_locations[0]), ["*.pyc"])

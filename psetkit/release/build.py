@@ -1,0 +1,103 @@
+"""The students' copy of a notebook, made by nbgrader's own steps."""
+
+import copy
+import logging
+import re
+from dataclasses import dataclass
+
+from nbgrader.converters import GenerateAssignment
+from nbgrader.preprocessors import ClearSolutions, SaveCells
+from traitlets.utils.importstring import import_item
+
+from psetkit.course import Course
+from psetkit.errors import PsetError
+from psetkit.notebook import (
+    Cell,
+    Notebook,
+    Role,
+    grade_id,
+    grading,
+    is_code,
+    is_placeholder,
+    notes,
+    role,
+    seal,
+    statements,
+)
+from psetkit.skeleton import CHECK_LABEL, annotate
+
+_SUMMARY_CALL = "selfcheck.summary()"
+_silent = logging.Logger("psetkit.silent", logging.CRITICAL)
+
+
+@dataclass
+class Built:
+    """One notebook at three stages: with solutions, with hidden tests only, and with neither."""
+
+    solution: Notebook
+    master: Notebook
+    released: Notebook
+
+
+class _ClearSolutions(ClearSolutions):
+    def _replace_solution_region(self, cell: Cell, language: str) -> bool:
+        """Where `name = ...` already shows what to fill in, a stub would only be in the way."""
+        removed = 0
+        if is_code(cell) and any(map(is_placeholder, statements(cell["source"]))):
+            begin, end = map(
+                re.escape, (self.begin_solution_delimeter, self.end_solution_delimeter)
+            )
+            region = re.compile(rf"^#[^\n]*{begin}.*?{end}[^\n]*\n?", re.DOTALL | re.MULTILINE)
+            source, removed = region.subn("", cell["source"])
+            cell["source"] = source.rstrip()
+        return bool(super()._replace_solution_region(cell, language) or removed)
+
+
+def build(course: Course, assignment: str, name: str, notebook: Notebook) -> Built:
+    _list_questions(course, assignment, name, notebook)
+    resources = {
+        "nbgrader": {"assignment": assignment, "notebook": name},
+        "metadata": {"path": str(course.source(assignment))},
+    }
+    solution = master = notebook
+    for listed in GenerateAssignment(course.directory, config=course.config).preprocessors:
+        kind = import_item(listed) if isinstance(listed, str) else listed
+        if kind is SaveCells:
+            master = copy.deepcopy(notebook)
+            continue
+        if kind is ClearSolutions:
+            solution, kind = copy.deepcopy(notebook), _ClearSolutions
+        try:
+            notebook, resources = kind(config=course.config, log=_silent)(notebook, resources)
+        except Exception as error:
+            cause = getattr(error.__context__, "message", error)
+            raise PsetError(f"{name}.ipynb: {cause}") from None
+    notebook["metadata"].pop("widgets", None)
+    for cell in notebook["cells"]:
+        _finish(cell)
+    return Built(solution, master, notebook)
+
+
+def _finish(cell: Cell) -> None:
+    cell["metadata"].pop("execution", None)
+    # A picture pasted into a model answer outlives the answer's text.
+    for picture in list(cell.get("attachments", ())):
+        if grading(cell).get("solution") and picture not in cell["source"]:
+            del cell["attachments"][picture]
+    if not is_code(cell) and not grading(cell).get("solution"):
+        notes(cell)["seal"] = seal(cell["source"])
+    if is_code(cell) and CHECK_LABEL.search(cell["source"]):
+        # "Run all" then carries on past a failed check, down to the summary.
+        cell["metadata"]["tags"] = sorted({*cell["metadata"].get("tags", ()), "raises-exception"})
+
+
+def _list_questions(course: Course, assignment: str, name: str, notebook: Notebook) -> None:
+    cells = annotate(copy.deepcopy(notebook), {}, course.tests(assignment))["cells"]
+    questions = [label for c in cells if is_code(c) for label in CHECK_LABEL.findall(c["source"])]
+    prose = (cell for cell in cells if role(cell) == Role.ANSWER and not is_code(cell))
+    written = {grade_id(cell): notes(cell).get("label", "") for cell in prose}
+    rows = [", ".join(map(repr, questions[at : at + 7])) for at in range(0, len(questions), 7)]
+    listed = "".join(f"        {row},\n" for row in rows)
+    arguments = f"    [\n{listed}    ],\n    {written!r},\n    {name + '.ipynb'!r},\n"
+    for cell in filter(is_code, notebook["cells"]):
+        cell["source"] = cell["source"].replace(_SUMMARY_CALL, f"selfcheck.summary(\n{arguments})")
