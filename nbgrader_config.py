@@ -20,7 +20,7 @@ from mlsynth import ml_why
 torch.manual_seed(0)
 """
 c.PsetKit.preload = {
-    "ps1": WARM_UP + "ml_why.strong_signal(snr=0.0101 / 0.9899)",
+    "ps1": WARM_UP + "ml_why.strong_signal(snr=0.0101 / 0.9899, seed=TASK_SEED)",
     "weekend1": WARM_UP,
 }
 
@@ -45,3 +45,10 @@ c.PsetKit.handout_requirements = [
     "torch>=2.4",
     "tqdm>=4.66",
 ]
+
+# Late work is shown, and costs nothing until percent_per_day is set. See docs/lms.md.
+c.LatePolicy.timezone = ""  # such as "America/New_York"
+c.LatePolicy.due = {}  # such as {"ps1": "2027-01-15 23:59"}
+c.LatePolicy.extensions = {}  # days or a date: {"ps1": {"alee": 2, "bkim": "2027-01-20"}}
+c.LatePolicy.percent_per_day = 0
+c.ExportApp.plugin_class = "psetkit.export.plugin.SafeExport"
