@@ -16,10 +16,11 @@ from sqlalchemy import Connection, bindparam, func, select, update
 from traitlets import Dict, Float, Int, TraitError, Unicode
 from traitlets.config import Configurable
 
-from psetkit.course import CONFIG_FILE, Course
+from psetkit.course import CONFIG_FILE, Course, log
 from psetkit.errors import PsetError
 from psetkit.lms.receipts import load_receipts
 from psetkit.record.gradebook import assignment_id, open_gradebook, transaction
+from psetkit.tables import fold
 
 DAY = timedelta(days=1)
 
@@ -48,9 +49,11 @@ class LatePolicy(Configurable):
             policy = cls(config=course.config)
         except TraitError as error:
             raise PsetError(f"{CONFIG_FILE}: {error}") from error
-        for name in {*policy.due, *policy.extensions, *policy.days_late}:
-            if name not in course.assignments():
-                raise PsetError(f"{CONFIG_FILE}: c.LatePolicy names {name!r}, not an assignment.")
+        # A name may be that of an assignment still to be written, but not a near miss.
+        spelt = {fold(assignment): assignment for assignment in course.assignments()}
+        for name in {*policy.due, *policy.extensions, *policy.days_late} - {*spelt.values()}:
+            if meant := spelt.get(fold(str(name))):
+                raise PsetError(f"{CONFIG_FILE}: c.LatePolicy names {name!r}. Write {meant!r}.")
         return policy
 
     @property
@@ -111,46 +114,45 @@ class Lateness:
 def assess(course: Course, assignment: str, connection: Connection) -> dict[str, Lateness]:
     """By student, from the marks as they stand now. Penalties are by submitted notebook's id."""
     policy, key = LatePolicy.of(course), assignment_id(connection, assignment)
-    extensions = policy.extensions.get(assignment, {})
-    rulings = policy.days_late.get(assignment, {})
     students = {*connection.scalars(select(Student.id)), *course.submitters(assignment)}
-    for unknown in sorted({*extensions, *rulings} - students, key=str):
-        close = difflib.get_close_matches(str(unknown), students, n=1)
-        raise PsetError(
-            f"{CONFIG_FILE}: c.LatePolicy names {unknown!r}, which is not a student's id."
-            + (f" Did you mean {close[0]!r}?" if close else "")
-        )
-
+    extensions = _by_student(policy.extensions.get(assignment, {}), students)
+    rulings = _by_student(policy.days_late.get(assignment, {}), students)
     stored_due, points = connection.execute(
         select(Assignment.duedate, Assignment.max_score).where(Assignment.id == key)
     ).one()
     due = policy.moment(policy.due[assignment]) if assignment in policy.due else _utc(stored_due)
-    receipts, scores, plugin = load_receipts(course, assignment), _scores(connection, key), None
-    if course.config.get("LateSubmissionPlugin") or course.config.get("AssignLatePenalties"):
-        plugin = _nbgrader_plugin(course, policy)
+    receipts, scores = load_receipts(course, assignment), _scores(connection, key)
+    plugin = _nbgrader_plugin(course, policy)
 
     work, assessed = SubmittedAssignment, {}
     submissions = select(work.student_id, work.timestamp, work.extension)
     for student, stamp, extension in connection.execute(
         submissions.where(work.assignment_id == key)
     ):
-        late = assessed[student] = Lateness()
+        late, receipt = Lateness(), receipts.get(student)
+        assessed[student] = late
         submitted, own_due = _utc(stamp), _extend(policy, due, extension, extensions.get(student))
         late.submitted, late.due = (t and t.astimezone(policy.zone) for t in (submitted, own_due))
-        seconds = None
+        seconds, doubt = None, ""
         if student in rulings:
             late.days = rulings[student]
         elif submitted and own_due:
             late.days = policy.count_days(own_due, submitted)
             seconds = (submitted - own_due).total_seconds()
-        elif student in receipts and receipts[student].marked_late:
-            late.days = None if extension or student in extensions else policy.late_mark_days
+            if receipt and receipt.timezone not in (None, policy.timezone or None):
+                doubt = "Its time zone is unsure. Set c.LatePolicy.timezone and collect again."
+        elif receipt and receipt.marked_late:
+            extended = extension or student in extensions
+            late.days = None if extended else policy.late_mark_days
+            if late.days is None:
+                doubt = (
+                    f"It is marked late, but has no {'due date' if submitted else 'time'}. "
+                    "Set c.LatePolicy.days_late for the student"
+                    f"{'' if extended else ', or late_mark_days for all'}."
+                )
 
-        if late.days is None and (plugin or policy.percent_per_day):
-            late.doubt = (
-                "The LMS marks it late but gives no time. "
-                "Set c.LatePolicy.days_late for the student, or late_mark_days for all."
-            )
+        if doubt and (plugin or policy.percent_per_day):
+            late.doubt = doubt
         elif late.days and plugin:
             seconds = seconds or late.days * DAY.total_seconds()
             for notebook, score in scores[student].items():
@@ -182,6 +184,16 @@ def record_penalties(course: Course, assignment: str) -> None:
         ]
         if penalties:
             connection.execute(change.where(Handed.id == bindparam("notebook")), penalties)
+
+
+def _by_student(setting: dict[object, Any], students: set[str]) -> dict[str, Any]:
+    # An id that is all digits is easily typed without its quotes.
+    given = {str(student): value for student, value in setting.items()}
+    for unknown in sorted(given.keys() - students):
+        close = difflib.get_close_matches(unknown, students, n=1)
+        hint = f" Did you mean {close[0]!r}?" if close else ""
+        log.warning("c.LatePolicy names %r, which is no student's id so far.%s", unknown, hint)
+    return given
 
 
 def _utc(stored: datetime | None) -> datetime | None:

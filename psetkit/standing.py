@@ -1,6 +1,5 @@
 """Where each student stands on an assignment, read from the gradebook in a few queries."""
 
-import json
 from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -14,11 +13,14 @@ from psetkit.course import Course
 from psetkit.files import digest_files, regular_files
 from psetkit.late import Lateness, assess
 from psetkit.lms.receipts import Receipt, load_receipts
-from psetkit.record.gradebook import assignment_id, open_gradebook
+from psetkit.notebook import grade_id
+from psetkit.record.gradebook import open_gradebook
+from psetkit.record.layout import Layout
+from psetkit.record.layout import Question as Question
+from psetkit.released import released_notebooks
 from psetkit.result import Result
 
 Status = Literal["graded", "awaiting marks", "flagged", "missing"]
-Question = tuple[str, str]  # The notebook's name, without `.ipynb`, and the cell's id.
 
 
 class Comment(NamedTuple):
@@ -91,13 +93,16 @@ class Standing:
 def load_standings(course: Course, assignment: str) -> list[Standing]:
     """Everyone in the gradebook or in `submitted/`, in order of id."""
     with open_gradebook(course) as gradebook, gradebook.engine.connect() as connection:
-        key = assignment_id(connection, assignment)
-        questions = _questions(course, assignment, connection, key)
+        layout = Layout.read(connection, assignment)
+        key, questions = layout.assignment, _questions(course, assignment, layout)
         person = api.Student
         columns = (person.id, person.first_name, person.last_name, person.email, person.lms_user_id)
-        people = {row[0]: [v or "" for v in row] for row in connection.execute(select(*columns))}
-        grades = _by_student(connection, key, api.Grade)
-        comments = _by_student(connection, key, api.Comment)
+        people = {
+            student: Standing(student, first or "", last or "", email or "", user or "")
+            for student, first, last, email, user in connection.execute(select(*columns))
+        }
+        grades = rows_by_student(connection, key, api.Grade)
+        comments = rows_by_student(connection, key, api.Comment)
         flagged = set(
             connection.scalars(
                 select(api.SubmittedAssignment.student_id)
@@ -111,7 +116,7 @@ def load_standings(course: Course, assignment: str) -> list[Standing]:
     excluded = set(course.directory.student_id_exclude.split(","))
     standings = []
     for student in sorted({*people, *submitters} - excluded):
-        standing = Standing(student, *people.get(student, [student])[1:])
+        standing = people.get(student) or Standing(student)
         standings.append(standing)
         standing.receipt = receipts.get(student)
         standing.comments = {
@@ -179,31 +184,19 @@ def _mark(blank: Mark, grade: Any, comment: Comment) -> Mark:
     return mark
 
 
-def _questions(
-    course: Course, assignment: str, connection: Connection, key: str
-) -> dict[Question, Mark]:
-    def cells(kind: Any, *columns: Any) -> Any:
-        query = select(api.Notebook.name, kind.name, *columns).select_from(kind).join(api.Notebook)
-        return connection.execute(query.where(api.Notebook.assignment_id == key))
-
-    answers = {tuple(row) for row in cells(api.SolutionCell)}
-    marks = [
-        Mark(notebook, cell, points, kind is api.TaskCell or (notebook, cell) in answers)
-        for kind in (api.GradeCell, api.TaskCell)
-        for notebook, cell, points in cells(kind, kind.max_score)
-    ]
+def _questions(course: Course, assignment: str, layout: Layout) -> dict[Question, Mark]:
+    marks = [Mark(*q, points, q in layout.commented) for q, points in layout.points.items()]
     # The gradebook does not keep the order of cells; the released notebook does.
-    places: dict[Question, int] = {}
-    for notebook in {mark.notebook for mark in marks}:
-        with suppress(OSError, ValueError, KeyError):
-            released = json.loads((course.release(assignment) / f"{notebook}.ipynb").read_bytes())
-            for place, cell in enumerate(released["cells"]):
-                places[notebook, cell["metadata"].get("nbgrader", {}).get("grade_id")] = place
+    places = {
+        (name, grade_id(cell)): place
+        for name, notebook in released_notebooks(course, assignment).items()
+        for place, cell in enumerate(notebook["cells"])
+    }
     marks.sort(key=lambda m: (m.notebook, places.get((m.notebook, m.cell), len(places)), m.cell))
     return {(mark.notebook, mark.cell): mark for mark in marks}
 
 
-def _by_student(connection: Connection, key: str, kind: Any) -> dict[str, dict[Question, Any]]:
+def rows_by_student(connection: Connection, key: str, kind: Any) -> dict[str, dict[Question, Any]]:
     """The assignment's rows of the table of grades or of comments."""
     work, handed, cell = api.SubmittedAssignment, api.SubmittedNotebook, api.BaseCell.__table__
     table = kind.__table__

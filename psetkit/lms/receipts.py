@@ -23,6 +23,8 @@ class Receipt(msgspec.Struct):
     marked_late: bool = False
     attempt: int = 0
     digest: str = ""
+    # The zone that the LMS's time was read in; empty if none was set, and None with no time.
+    timezone: str | None = None
 
 
 def load_receipts(course: Course, assignment: str) -> dict[str, Receipt]:

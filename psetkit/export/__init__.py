@@ -1,0 +1,1 @@
+"""Grades out: a plain CSV file, and the upload file of each LMS."""

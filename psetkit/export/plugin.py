@@ -1,0 +1,55 @@
+"""Plain `nbgrader export`, with names kept as text and unfinished grades left empty."""
+
+from pathlib import Path
+
+from nbgrader.api import Gradebook
+from nbgrader.plugins import ExportPlugin
+from nbgrader.utils import parse_utc
+from traitlets import Bool
+
+from psetkit.course import Course
+from psetkit.errors import PsetError
+from psetkit.export.grades import Consent
+from psetkit.standing import load_standings
+from psetkit.tables import Value, write_table
+
+COLUMNS = (
+    *("assignment", "duedate", "timestamp", "student_id", "last_name", "first_name", "email"),
+    *("raw_score", "late_submission_penalty", "score", "max_score", "status"),
+)
+
+
+class SafeExport(ExportPlugin):
+    """nbgrader's columns, then the status. Missing work scores 0, as it does in nbgrader."""
+
+    unfinished = Bool(False, help="Export unmarked and flagged work as it stands.").tag(config=True)
+
+    def export(self, gradebook: Gradebook) -> None:
+        course = Course(self.parent.coursedir, self.config)
+        consent = Consent(self.unfinished, missing_as_zero=True)
+        students, assignments = {*map(str, self.student)}, {*map(str, self.assignment)}
+        rows: list[list[Value]] = []
+        for assignment in gradebook.assignments:
+            if assignments and assignment.name not in assignments:
+                continue
+            try:
+                standings = load_standings(course, assignment.name)
+            except PsetError as error:
+                self.parent.fail(str(error))
+            for s in (s for s in standings if not students or s.student in students):
+                final = consent.final_grade(s)
+                times = (assignment.duedate, parse_utc(s.late.submitted))
+                rows.append(
+                    [
+                        *(assignment.name, *(time and str(time) for time in times)),
+                        *(s.student, s.last_name, s.first_name, s.email),
+                        None if final is None else s.raw_score,
+                        *(s.late.penalty, final, s.max_score, s.status),
+                    ]
+                )
+        path = Path(self.to or "grades.csv")
+        # No byte-order mark, since scripts read this file by nbgrader's headers.
+        write_table(path, COLUMNS, rows, encoding="utf-8")
+        self.log.info("Exported grades to %s", path)
+        if withheld := sum(row[COLUMNS.index("score")] is None for row in rows):
+            self.log.warning("%d scores are left empty: see the status column.", withheld)
