@@ -1,6 +1,5 @@
 """A hash of everything but the submission that can change a score."""
 
-import importlib.util
 import os
 import site
 import sys
@@ -11,6 +10,8 @@ from unittest.mock import patch
 from psetkit.course import Course
 from psetkit.files import digest_files, digest_text, regular_files
 from psetkit.judge.jobs import Brief
+from psetkit.judge.pool import course_packages
+from psetkit.run.readable import package_paths
 
 
 def grader_digest(course: Course, assignment: str, brief: Brief) -> str:
@@ -20,7 +21,7 @@ def grader_digest(course: Course, assignment: str, brief: Brief) -> str:
         for name, path in regular_files(brief.tests.parent, [".*"], follow_links=True).items()
         if name.partition("/")[0] not in others
     }
-    packages = {"psetkit", *(name.partition(".")[0] for name in brief.editions[0].imports())}
+    packages = course_packages(course, assignment, brief)
     installed = (Path(folder).glob("*.dist-info") for folder in site.getsitepackages())
     return digest_text(
         brief.editions,
@@ -39,12 +40,9 @@ def _stamps(package: str, root: Path) -> Iterator[tuple[str, int, int]]:
     """The size and date of each of a package's modules, which an editable install can change."""
     # nbgrader puts the course on the import path, where students' processes do not have it.
     with patch.object(sys, "path", [entry for entry in sys.path if Path(entry).resolve() != root]):
-        spec = None if package in sys.stdlib_module_names else importlib.util.find_spec(package)
-    if spec is None:
-        return
-    folders = spec.submodule_search_locations or []
-    walks = (step for folder in folders for step in os.walk(folder))
-    files = [f"{folder}/{n}" for folder, _, names in walks for n in names if n.endswith(".py")]
-    for file in files or filter(None, [spec.origin]):
-        status = os.stat(file)  # noqa: PTH116
-        yield file, status.st_size, status.st_mtime_ns
+        paths = package_paths(package)
+    below = (f"{at}/{name}" for path in paths for at, _, names in os.walk(path) for name in names)
+    for file in (*paths, *below):
+        if file.endswith(".py"):
+            status = os.stat(file)  # noqa: PTH116
+            yield file, status.st_size, status.st_mtime_ns

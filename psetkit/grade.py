@@ -1,4 +1,4 @@
-"""The coordinator: it decides what needs grading, hands it to the judges, and records the results."""
+"""The coordinator: it hands the judges whatever needs grading, and records the results."""
 
 import sys
 from dataclasses import dataclass, field
@@ -37,7 +37,7 @@ class Run:
 
 
 def grade(course: Course, assignment: str, *, students: str = "*", force: bool = False) -> Run:
-    """Grade each submission that has changed, or whose tests have. `students` is an id or a glob."""
+    """Grade work that has changed, or whose tests have. `students` is an id or a glob."""
     if not (chosen := course.submitters(assignment, students)):
         raise PsetError(f"There is no submission in {course.submitted(assignment, students)}.")
     with course.lock(assignment):
@@ -93,7 +93,7 @@ class _Grader:
         points = points_by_cell(released)
         if points != self.layout.points or released.keys() != self.layout.notebooks.keys():
             raise PsetError(
-                f"{course.release(name)} does not match the gradebook. Run `psetkit release {name}`."
+                f"The release does not match the gradebook. Run `psetkit release {name}`."
             )
         masters = {title: self.layout.masters(connection, title) for title in released}
 
@@ -124,11 +124,13 @@ class _Grader:
         )
 
     def _record(self, submission: Submission, graded: Graded, digest: str) -> None:
-        """The result file goes last: until it is written, the next run grades this student again."""
+        """The result file goes last: until it is there, a new run grades this student again."""
         result, student = graded.result, submission.student
         result.submission_digest, result.grader_digest = digest, self.digest
         path = self.course.result_file(self.assignment, student)
-        earlier, timestamp = Result.load(path), _timestamp(submission.files, result)
+        # A result that outlived its gradebook says nothing about the flags and marks in a new one.
+        earlier = Result.load(path) if student in self.recorded else None
+        timestamp = _timestamp(submission.files, result)
         with transaction(self.engine) as connection:
             record_result(connection, self.layout, result, earlier, timestamp)
         extras = {n: file for n, file in submission.files.items() if not looks_like_notebook(n)}

@@ -73,6 +73,11 @@ def notes(cell: Cell) -> dict[str, Any]:
     return kept
 
 
+def released_source(cell: Cell) -> str:
+    """The cell as students were given it, without its hidden tests."""
+    return str(notes(cell).get("released", cell["source"]))
+
+
 def role(cell: Cell) -> Role:
     return Role(notes(cell)["role"])
 
@@ -130,6 +135,17 @@ def is_placeholder(statement: ast.stmt) -> bool:
 
 def names_defined(source: str) -> set[str]:
     return names_bound(*statements(source))
+
+
+def imports(source: str) -> list[str]:
+    """The modules that this code imports. In `from a import b`, `a.b` may be one."""
+    found = []
+    for node in (node for statement in statements(source) for node in ast.walk(statement)):
+        if isinstance(node, ast.Import):
+            found += [alias.name for alias in node.names]
+        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
+            found += [node.module, *(f"{node.module}.{alias.name}" for alias in node.names)]
+    return found
 
 
 def statement_text(source: str, statement: ast.stmt) -> str:

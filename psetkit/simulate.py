@@ -78,7 +78,7 @@ class _Answers:
 
     def pick(self, name: str, cell: Cell, ability: float, rng: random.Random, student: str) -> str:
         cell_id, able = grade_id(cell), rng.random() < ability
-        solution = self.solutions.get((name, cell_id), cell["source"])
+        solution: str = self.solutions.get((name, cell_id), cell["source"])
         kind = ("right" if able else "wrong") if is_code(cell) else "written"
         options = [answer.text for answer in self.known[cell_id, kind]]
         if not able and (not options or rng.random() < SKIPPED_SHARE):

@@ -1,6 +1,5 @@
 """An assignment as released: the trusted frame that each student's cells are put into."""
 
-import ast
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -14,10 +13,11 @@ from psetkit.notebook import (
     carries_points,
     grade_id,
     grading,
+    imports,
     is_code,
     notes,
+    released_source,
     role,
-    statements,
 )
 
 CHECK_LABEL = re.compile(r"""selfcheck\.question\(\s*["'](.+?)["']""")
@@ -44,14 +44,8 @@ class Skeleton:
 
     def imports(self) -> list[str]:
         """The modules that the instructor's code imports, in order."""
-        found = []
-        for cell in filter(is_code, self.cells):
-            for node in (n for top in statements(cell["source"]) for n in ast.walk(top)):
-                if isinstance(node, ast.Import):
-                    found += [alias.name for alias in node.names]
-                elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
-                    found += [node.module, *(f"{node.module}.{a.name}" for a in node.names)]
-        return list(dict.fromkeys(found))
+        code = filter(is_code, self.cells)
+        return list(dict.fromkeys(name for cell in code for name in imports(cell["source"])))
 
 
 def headings(cell: Cell) -> list[tuple[int, str]]:
@@ -77,7 +71,7 @@ def annotate(notebook: Notebook, masters: dict[str, str], tests: Path) -> Notebo
         if (role(cell) == Role.TEST or grading(cell).get("task")) and master != cell["source"]:
             notes(cell)["released"], cell["source"] = cell["source"], master
         if role(cell) == Role.PROMPT:
-            text = notes(cell).get("released", cell["source"])
+            text = released_source(cell)
             for _, title in headings(cell | {"source": text}):
                 section, lead = STATED_POINTS.sub("", title), ""
             lead = "".join(_BOLD_LEAD.findall(text)[:1]).rstrip(".:") or lead

@@ -1,6 +1,5 @@
 """One zip with all that a student needs, and nothing of nbgrader or the grader."""
 
-import importlib.util
 import io
 import zipfile
 from pathlib import Path
@@ -9,6 +8,7 @@ from psetkit.course import Course
 from psetkit.errors import PsetError
 from psetkit.files import regular_files, write_whole
 from psetkit.released import require_release
+from psetkit.run.readable import package_paths
 
 GUIDE = Path(__file__).with_name("guide.md")
 
@@ -39,9 +39,6 @@ def write_handout(course: Course, assignment: str) -> Path:
 
 
 def _package_files(package: str) -> dict[str, Path]:
-    spec = importlib.util.find_spec(package)
-    if spec is None or not spec.submodule_search_locations:
-        raise PsetError(
-            f"PsetKit.handout_packages names {package}, which is not an installed package."
-        )
-    return regular_files(Path(spec.submodule_search_locations[0]), ["*.pyc"])
+    if not (paths := package_paths(package)) or not Path(paths[0]).is_dir():
+        raise PsetError(f"PsetKit.handout_packages names {package}, which is not installed.")
+    return regular_files(Path(paths[0]), ["*.pyc"])

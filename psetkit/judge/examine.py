@@ -19,6 +19,7 @@ from psetkit.notebook import (
     is_code,
     names_defined,
     notes,
+    released_source,
     role,
 )
 from psetkit.result import CellResult, Finding
@@ -156,7 +157,7 @@ def _cell_test_finding(cell: Cell, reply: Reply, points: float) -> Finding:
         credit = points if reply.credit is None else reply.credit
         earned = min(credit, points) if credit >= 0 else 0.0
         return Finding(title, earned, points, "" if earned == points else "Not all of them passed.")
-    released = notes(cell).get("released", cell["source"])
+    released = released_source(cell)
     line = reply.line.strip()
     if reply.error == "NotImplementedError":
         message = "This question is not answered."

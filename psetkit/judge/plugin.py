@@ -66,8 +66,8 @@ class HiddenTests:
         verdict = Verdict(names=student.names_read)
         for item in self.by_cell[cell_id]:
             student.remark, self._failure = "", None
-            # Naming the file as the next item keeps its module and session fixtures alive.
-            runtestprotocol(item, log=False, nextitem=item.parent)  # type: ignore[arg-type]
+            # Naming the session as the next item keeps its fixtures alive.
+            runtestprotocol(item, log=False, nextitem=item.session)  # type: ignore[arg-type]
             worth = points * self._shares[item]
             verdict.findings.append(self._finding(item, worth, student.remark))
             verdict.unanswered.append(isinstance(self._failure, Unanswered))
@@ -131,8 +131,10 @@ class HiddenTests:
         self, call: pytest.CallInfo[None]
     ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
         # Taking the exception spares pytest the slow work of describing it.
-        if call.excinfo:
-            self._failure = self._failure or call.excinfo.value
+        if call.excinfo and not self._failure:
+            self._failure = call.excinfo.value
+            if call.when != "call" and not isinstance(self._failure, Wrong | Halted):
+                self._failure = GraderFault(f"Its {call.when} failed: {self._failure!r}")
         failed, call.excinfo = call.excinfo, None
         report = yield
         report.outcome = "failed" if failed else report.outcome
@@ -141,4 +143,4 @@ class HiddenTests:
 
 def _raised_by_library(failure: BaseException) -> bool:
     *_, (frame, _) = traceback.walk_tb(failure.__traceback__)
-    return frame.f_globals["__name__"].startswith(("numpy", "pandas", "torch", "unittest"))
+    return str(frame.f_globals.get("__name__")).startswith(("numpy", "pandas", "torch", "unittest"))

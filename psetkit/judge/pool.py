@@ -19,6 +19,7 @@ from nbgrader.exchange.default import Exchange
 from psetkit.course import Course
 from psetkit.errors import GraderFault, PsetError
 from psetkit.judge.jobs import Brief, Fault, Graded, Submission, Trial
+from psetkit.notebook import imports
 from psetkit.run.plan import Allowance, Plan
 from psetkit.run.support import CANNOT_CONFINE, confinement_problem
 
@@ -110,6 +111,15 @@ def start_judges(course: Course, assignment: str, brief: Brief, jobs: int) -> It
         yield Judges(list(workers))
 
 
+def course_packages(course: Course, assignment: str, brief: Brief) -> list[str]:
+    """The packages that students' code rests on, wherever they are installed."""
+    preloaded = imports(course.settings.preload.get(assignment, ""))
+    names = ("psetkit", *brief.editions[0].imports(), *preloaded, *course.settings.handout_packages)
+    return sorted(
+        {name.partition(".")[0] for name in names} - sys.stdlib_module_names - {"__main__"}
+    )
+
+
 def _plan(course: Course, assignment: str, brief: Brief, judge_fds: list[int]) -> Plan:
     scratch_root = tempfile.mkdtemp(prefix="psetkit-")
     folders = (course.source, course.release, course.tests)
@@ -125,6 +135,7 @@ def _plan(course: Course, assignment: str, brief: Brief, judge_fds: list[int]) -
     limits = {name: getattr(course.limits, name) for name in Allowance.__dataclass_fields__}
     return Plan(
         modules=brief.editions[0].imports(),
+        packages=course_packages(course, assignment, brief),
         preload=course.settings.preload.get(assignment, ""),
         givens=brief.editions[0].edition.values(),
         allowance=Allowance(**limits),

@@ -48,7 +48,7 @@ def starter_notebook(name: str, begin: str, end: str) -> NotebookNode:
         _check(1, 3, 'check.that(check.result("area", 0) == 0, "A point has no area.")'),
         _text(
             "q2-prompt",
-            "## 2. A number (2 points)\n\nA round pond has a radius of [[RADIUS]] m. Give its area.",
+            "## 2. A number (2 points)\n\nGive the area of a pond of radius [[RADIUS]] m.",
         ),
         _answer(2, "pond", "area(RADIUS)", "square metres", begin, end),
         _check(2, 2, 'check.number("pond", between=(0, 10_000))'),

@@ -15,7 +15,7 @@ from psetkit.tables import write_table
 
 
 def record_release(course: Course, assignment: str, masters: dict[str, Notebook]) -> list[str]:
-    """Make the gradebook's cells those of the notebooks. Returns what the instructor should know."""
+    """Make the gradebook's cells those of the notebooks. Returns notices for the instructor."""
     with open_gradebook(course) as gradebook, transaction(gradebook.engine) as connection:
         session = Session(connection)
         row = session.scalar(select(api.Assignment).filter_by(name=assignment))

@@ -94,18 +94,15 @@ def _record_cells(
 def _grade_columns(cell: CellResult, grade: Any, review: bool, has_comment: bool) -> dict[str, Any]:
     # Where there is no comment to keep the old mark in, it stays in its box for the TA to resolve.
     mark = None if review and has_comment else grade.manual_score
-    if mark is None:
-        awaited = cell.score is None
-    else:
-        awaited = review or grade.needs_manual_grade
+    awaited = cell.score is None if mark is None else review or grade.needs_manual_grade
     return {"auto_score": cell.score, "manual_score": mark, "needs_manual_grade": awaited}
 
 
 def _comment_columns(cell: CellResult, grade: Any, comment: Any, review: bool) -> dict[str, Any]:
     if review:
         remark = f' The comment was: "{comment.manual_comment}"' if comment.manual_comment else ""
-        note = f"{CHANGED} It had {grade.manual_score:g} of {cell.max_score:g}.{remark}"
-        return {"auto_comment": note, "manual_comment": None}
+        old_mark = f"{CHANGED} It had {grade.manual_score:g} of {cell.max_score:g}.{remark}"
+        return {"auto_comment": old_mark, "manual_comment": None}
     awaiting_review = grade.manual_score is None and (comment.auto_comment or "").startswith(
         CHANGED
     )

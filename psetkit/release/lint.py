@@ -54,7 +54,7 @@ def lint_release(built: dict[str, Built], brief: Brief, markers: Markers) -> Ite
         yield from _stated_points(name, notebook)
         for cell in built[name].master["cells"]:
             if grading(cell).get("grade") and markers.pairs[1][0] in cell["source"]:
-                yield f"Cell {grade_id(cell)} has hidden tests that would never run. Move them to {brief.tests}."
+                yield f"Cell {grade_id(cell)} has hidden tests, which belong in {brief.tests}."
     for cell in skeleton.cells:
         if role(cell) == Role.ANSWER and not is_code(cell) and grade_id(cell) not in brief.rubrics:
             yield f"The written answer {grade_id(cell)} has no section in {brief.tests}/rubrics.md."

@@ -4,15 +4,20 @@ from collections import Counter
 from collections.abc import Callable
 from itertools import groupby, pairwise
 
-from psetkit.notebook import Cell, Role, grade_id, is_code, names_defined, notes, role, squeeze
+from psetkit.notebook import (
+    Cell,
+    Role,
+    grade_id,
+    is_code,
+    names_defined,
+    released_source,
+    role,
+    squeeze,
+)
 from psetkit.repair.reading import Piece
 
 # Shorter texts, such as a stub, could be any of several cells.
 _OPENING_LENGTH = 40
-
-
-def released_source(cell: Cell) -> str:
-    return str(notes(cell).get("released", cell["source"]))
 
 
 def is_untouched(piece: Piece, cell: Cell) -> bool:
@@ -26,7 +31,8 @@ def match(pieces: list[Piece], cells: list[Cell]) -> dict[Piece, int]:
     def by_key(of_cell: Callable[[Cell], str], of_piece: Callable[[Piece], str]) -> None:
         index: dict[str, int | None] = {}
         for position, cell in enumerate(cells):
-            index[key] = None if (key := of_cell(cell)) in index else position
+            key = of_cell(cell)
+            index[key] = None if key in index else position
         for piece in pieces:
             key = "" if piece in places else of_piece(piece)
             if key and (found := index.get(key)) is not None:

@@ -14,12 +14,13 @@ from psetkit.notebook import (
     names_defined,
     new_cell,
     notes,
+    released_source,
     role,
     squeeze,
     statement_text,
     statements,
 )
-from psetkit.repair.matching import is_untouched, match, released_source
+from psetkit.repair.matching import is_untouched, match
 from psetkit.repair.reading import Piece
 from psetkit.selfcheck.progress import PROSE_STUB
 

@@ -1,4 +1,4 @@
-"""Running the test cell of an ordinary nbgrader assignment, clear of the student's IPython hooks."""
+"""Running an ordinary nbgrader test cell, clear of the student's IPython hooks."""
 
 import ast
 import inspect
@@ -79,6 +79,7 @@ def run_test(shell: Shell, source: str) -> dict[str, Any]:
         return {"error": "a complaint on stderr"}
     if last is None or python.rstrip().endswith(";"):
         return {}
+    assert shell.display_formatter
     shell.outputs.show("execute_result", *shell.display_formatter.format(last))
     if type(last).__name__ == "bool":
         return {} if last else {"credit": 0.0}

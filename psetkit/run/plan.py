@@ -23,6 +23,7 @@ class Allowance:
 @dataclass(frozen=True)
 class Plan:
     modules: list[str]
+    packages: list[str]
     preload: str
     givens: dict[str, object]
     allowance: Allowance

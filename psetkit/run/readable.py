@@ -1,5 +1,6 @@
 """What student code may read: Python, the system's libraries, and the course's packages."""
 
+import importlib.util
 import site
 import sys
 import sysconfig
@@ -27,17 +28,17 @@ _SYSTEM = (
 )
 
 
-def readable_paths(modules: Iterable[str], private_paths: Iterable[str]) -> list[Path]:
+def readable_paths(packages: Iterable[str], private_paths: Iterable[str]) -> list[Path]:
     """Existing paths that hold no private one. A package in a checkout is granted by itself."""
     prefixes = [Path(prefix) for prefix in ("/", "/usr", "/usr/local", sys.prefix, sys.base_prefix)]
-    wanted = [
+    wanted: list[str | Path] = [
         *(prefix / name for prefix in prefixes for name in _BELOW_A_PREFIX),
         *(prefix / "share" / name for prefix in prefixes for name in _SHARED),
         *(sysconfig.get_path(name) for name in ("stdlib", "platstdlib")),
         *site.getsitepackages(),
         *([site.getusersitepackages()] if site.ENABLE_USER_SITE else []),
         *_SYSTEM,
-        *(path for name in ("psetkit", *modules) for path in _location(name.partition(".")[0])),
+        *(path for name in packages for path in package_paths(name)),
     ]
     private = [Path(path).resolve() for path in private_paths]
     existing = {Path(path).resolve() for path in wanted if Path(path).exists()}
@@ -45,10 +46,12 @@ def readable_paths(modules: Iterable[str], private_paths: Iterable[str]) -> list
     return sorted(granted for path in outermost for granted in _around(path, private, existing))
 
 
-def _location(name: str) -> list[str]:
-    module = sys.modules.get(name)
-    file = getattr(module, "__file__", None)
-    return list(getattr(module, "__path__", [file] if file else []))
+def package_paths(name: str) -> list[str]:
+    """A package's folders, or a module's file."""
+    spec = importlib.util.find_spec(name)
+    if spec is None:
+        return []
+    return list(spec.submodule_search_locations or [spec.origin or ""] * spec.has_location)
 
 
 def _around(path: Path, private: list[Path], wanted: set[Path]) -> Iterator[Path]:

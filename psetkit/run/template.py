@@ -7,7 +7,6 @@ import gc
 import importlib
 import os
 import resource
-import select
 import signal
 import socket
 import subprocess
@@ -15,7 +14,7 @@ import sys
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
-from multiprocessing.connection import Connection
+from multiprocessing.connection import Connection, wait
 from typing import TYPE_CHECKING
 
 import psutil
@@ -80,7 +79,7 @@ class Template:
             from psetkit.run.confine import Confinement
 
             self.confinement = Confinement(
-                readable_paths(self.plan.modules, self.plan.private_paths)
+                readable_paths(self.plan.packages, self.plan.private_paths)
             )
         # Frozen objects are never visited again, so forks do not copy their pages.
         gc.freeze()
@@ -105,17 +104,14 @@ class Template:
     def fork_students(self) -> None:
         """Serve until the coordinator goes, however it goes."""
         dying: list[int] = []
-        while self.control not in (
-            ready := select.select([self.control, *self.requests], [], [])[0]
-        ):
-            for request in ready:
-                assert isinstance(request, socket.socket)
+        while self.control not in (ready := wait([self.control, *self.requests])):
+            for request in [request for request in self.requests if request in ready]:
                 # A pid stays reserved until its worker asks again, so a kill cannot hit a stranger.
                 if finished := self.running.pop(request, None):
                     kill_group(finished)
                     dying.append(finished)
                 self._fork_student(request)
-            dying = [group for group in dying if not _reap(group, os.WNOHANG)]
+            dying = [group for group in dying if not _reap(group)]
 
     def _fork_student(self, request: socket.socket) -> None:
         scratch, fds, _, _ = socket.recv_fds(request, MAX_PATH_BYTES, 1)
@@ -174,10 +170,10 @@ class Template:
                 os.wait()
 
 
-def _reap(group: int, options: int) -> bool:
+def _reap(group: int) -> bool:
     """Whether the whole process group has gone."""
     try:
-        while os.waitpid(-group, options)[0]:
+        while os.waitpid(-group, os.WNOHANG)[0]:
             pass
     except ChildProcessError:
         return True
