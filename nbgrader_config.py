@@ -21,7 +21,12 @@ torch.manual_seed(0)
 """
 c.PsetKit.preload = {
     "ps1": WARM_UP + "ml_why.strong_signal(snr=0.0101 / 0.9899, seed=TASK_SEED)",
-    "weekend1": WARM_UP,
+    "weekend1": WARM_UP
+    + """
+from mlsynth import figures, monitoring
+ml_why.table(seed=SEED), ml_why.raw_vs_demeaned(seed=SEED), ml_why.learning_curve(seed=SEED)
+ml_why.bias_variance(seed=SEED), ml_why.ageing(seed=SEED), monitoring.track_records(seed=SEED)
+""",
 }
 
 # What one notebook may use, far above honest work. Waiting for a busy machine is not counted.
