@@ -1,1 +1,1 @@
-"""Turning untrusted notebook content into HTML that is safe to show."""
+"""What the pages share: rendering, sanitising and style."""

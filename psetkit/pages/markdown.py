@@ -48,9 +48,9 @@ _to_html = mistune.create_markdown(
 )
 
 
-def render_markdown(source: str, attachments: Mapping[str, str] | None = None) -> str:
-    """`attachments` holds the data URL of each pasted image, by name."""
-    images = {f"attachment:{name}": url for name, url in (attachments or {}).items()}
+def render_markdown(source: str, known_images: Mapping[str, str] | None = None) -> str:
+    """`known_images` holds a data URL for each address that the text may give an image."""
+    images = dict(known_images or {})
     formulas: list[str] = []
 
     def hold_image(match: re.Match[str]) -> str:

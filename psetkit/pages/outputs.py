@@ -17,9 +17,9 @@ def safe_outputs(outputs: object) -> list[Output]:
 
 
 def safe_attachments(attachments: object) -> dict[str, str]:
-    """The data URL of each pasted image, by name."""
+    """The data URL of each pasted image, by its address in Markdown."""
     return {
-        name: url
+        f"attachment:{name}": url
         for name, bundle in _mapping(attachments).items()
         for mime, content in _mapping(bundle).items()
         if (url := _image_url(mime, content))

@@ -1,0 +1,35 @@
+"""Write each student's feedback page, and a zip of them for the LMS."""
+
+from argparse import ArgumentParser, Namespace
+
+from psetkit.commands import open_assignment
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--student", action="append", metavar="ID", help="only this student; may be repeated"
+    )
+
+
+def run(args: Namespace) -> None:
+    from os.path import relpath
+
+    from psetkit.errors import PsetError
+    from psetkit.feedback import write_feedback
+    from psetkit.pages.page import count
+
+    course, assignment = open_assignment(args)
+    written = write_feedback(course, assignment, args.student)
+    if not written.pages:
+        raise PsetError(f"No work for {assignment} has been graded, so there is no feedback.")
+    first = relpath(next(iter(written.pages.values())))
+    print(f"Wrote {count(len(written.pages), 'feedback page')}, such as {first}")
+    if written.archive:
+        print(f"For the LMS: {relpath(written.archive)}")
+    else:
+        print(f"For the LMS's zip, run `psetkit feedback {assignment}` for the whole class.")
+    if written.provisional:
+        print(
+            f"Provisional, with marks awaited or a flag: {len(written.provisional)}. "
+            f"See `psetkit mark {assignment}`."
+        )

@@ -1,0 +1,23 @@
+"""Write one page on the class: scores, questions, misconceptions and who needs attention."""
+
+from argparse import ArgumentParser, Namespace
+
+from psetkit.commands import open_assignment
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    """It takes only the assignment."""
+
+
+def run(args: Namespace) -> None:
+    from collections import Counter
+    from os.path import relpath
+
+    from psetkit.report import write_report
+
+    path, standings = write_report(*open_assignment(args))
+    statuses = Counter(standing.status for standing in standings).most_common()
+    summary = ", ".join(f"{number} {status}" for status, number in statuses) or "no students yet"
+    print(f"Wrote {relpath(path)} ({summary}).")
+    if stock := [s.student for s in standings if s.status != "missing" and not s.result]:
+        print(f"Left out until you grade it again: the work of {', '.join(stock)}.")

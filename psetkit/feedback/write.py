@@ -1,0 +1,96 @@
+"""Putting the pages where nbgrader's exchange and an LMS look for them."""
+
+import io
+import re
+import secrets
+from dataclasses import dataclass, field
+from pathlib import Path
+from zipfile import ZIP_DEFLATED, ZipFile
+
+from psetkit.course import Course
+from psetkit.errors import PsetError
+from psetkit.feedback.content import feedback_page
+from psetkit.files import fill_folder, regular_files, write_whole
+from psetkit.lms.feedback import feedback_names
+from psetkit.pages.cells import CellRenderer, NeedsGrading, grade_again, graded_cells
+from psetkit.standing import load_standings
+
+TIMESTAMP, SECRET = "timestamp.txt", "submission_secret.txt"
+ONE_LINE = re.compile(rb"\s*[!-~][ -~]{0,500}\s*")
+
+
+@dataclass
+class Feedback:
+    """What was written: a page by student, who may yet gain or lose points, and the zip."""
+
+    pages: dict[str, Path] = field(default_factory=dict)
+    provisional: list[str] = field(default_factory=list)
+    archive: Path | None = None
+
+
+def write_feedback(course: Course, assignment: str, students: list[str] | None = None) -> Feedback:
+    """Write pages afresh, for everyone or for these students. Only a whole class gets a zip.
+
+    Work that must be graded again loses its old page, and is named once the rest are written.
+    """
+    archive = course.exports(assignment) / "feedback.zip"
+    written, refused = Feedback(), {}
+    with course.lock(assignment):
+        standings = {s.student: s for s in load_standings(course, assignment)}
+        for student in students or ():
+            if student not in standings or standings[student].status == "missing":
+                raise PsetError(f"There is no work for {assignment} from {student!r}.")
+        archive.unlink(missing_ok=True)
+        render = CellRenderer(course.release(assignment))
+        for student in standings if students is None else students:
+            standing, folder = standings[student], course.feedback(assignment, student)
+            try:
+                notebooks = graded_cells(course, assignment, standing)
+            except NeedsGrading as reason:
+                fill_folder(folder, {})
+                if standing.status != "missing":
+                    refused[student] = str(reason)
+                continue
+            page = feedback_page(
+                course.directory.course_id, assignment, standing, notebooks, render
+            )
+            # The exchange hands back a file for each notebook, so each gets the whole page.
+            pages = {f"{name}.html": page for name in notebooks}
+            fill_folder(folder, {**pages, **_exchange_files(course, assignment, student)})
+            written.pages[student] = folder / next(iter(pages))
+            if standing.status != "graded":
+                written.provisional.append(student)
+        if students is None and written.pages and not refused:
+            write_whole(archive, _zipped(course, assignment, written.pages))
+            written.archive = archive
+    if refused:
+        raise PsetError(
+            f"Feedback was written for {len(written.pages)} of "
+            f"{len(written.pages) + len(refused)} students. Not for:\n"
+            + grade_again(assignment, refused)
+        )
+    return written
+
+
+def _exchange_files(course: Course, assignment: str, student: str) -> dict[str, bytes]:
+    """`release_feedback` needs both files, which work from an LMS lacks.
+
+    It names the released page after the secret, so one that is made up must not be guessable.
+    """
+    files = {TIMESTAMP: b"", SECRET: secrets.token_hex(64).encode()}
+    earlier = regular_files(course.feedback(assignment, student))
+    earlier.pop(TIMESTAMP, None)
+    for found in (earlier, regular_files(course.submitted(assignment, student))):
+        for name in files.keys() & found.keys():
+            if ONE_LINE.fullmatch(content := found[name].read_bytes()):
+                files[name] = content
+    return files
+
+
+def _zipped(course: Course, assignment: str, pages: dict[str, Path]) -> bytes:
+    filename = f"{assignment}-feedback.html"
+    names, content = feedback_names(course, assignment, filename), io.BytesIO()
+    with ZipFile(content, "w", ZIP_DEFLATED, compresslevel=1, strict_timestamps=False) as archive:
+        for student, page in pages.items():
+            archive.write(page, names.get(student, f"{student}/{filename}"))
+    return content.getvalue()

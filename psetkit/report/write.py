@@ -1,0 +1,51 @@
+"""Writing the report."""
+
+from collections import Counter
+from datetime import datetime
+from os.path import relpath
+from pathlib import Path
+from urllib.parse import quote
+
+from psetkit.course import Course
+from psetkit.files import write_whole
+from psetkit.late import LatePolicy
+from psetkit.pages.page import render_page
+from psetkit.pages.questions import asked_questions
+from psetkit.report.attention import is_counted, needing_attention
+from psetkit.report.distribution import distribution
+from psetkit.report.items import FEWEST_TO_CORRELATE, analyse_items, common_mistakes
+from psetkit.standing import Standing, load_standings
+
+
+def write_report(course: Course, assignment: str) -> tuple[Path, list[Standing]]:
+    """The page, and the standings that it shows."""
+    path = course.exports(assignment) / "report.html"
+    with course.lock(assignment):
+        standings = load_standings(course, assignment)
+        counted = [standing for standing in standings if is_counted(standing)]
+        questions = asked_questions(counted)
+        page = render_page(
+            "report",
+            course=course.directory.course_id,
+            assignment=assignment,
+            now=datetime.now(LatePolicy.of(course).zone),
+            statuses=Counter(standing.status for standing in standings),
+            counted=counted,
+            spread=distribution(counted) if counted else None,
+            items=analyse_items(questions, counted),
+            fewest=FEWEST_TO_CORRELATE,
+            mistakes=common_mistakes(questions, counted),
+            groups=needing_attention(assignment, standings),
+            links=_links(course, assignment, standings),
+        )
+        write_whole(path, page)
+    return path, standings
+
+
+def _links(course: Course, assignment: str, standings: list[Standing]) -> dict[str, str]:
+    """The address of each feedback page that exists, from the report's folder."""
+    return {
+        standing.student: quote(Path(relpath(page, course.exports(assignment))).as_posix())
+        for standing in standings
+        for page in sorted(course.feedback(assignment, standing.student).glob("*.html"))[:1]
+    }
