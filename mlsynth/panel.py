@@ -85,7 +85,7 @@ def make_panel(
     market_vol: float = 0.045,
     industry_vol: float = 0.03,
     specific_vol: float = 0.0795,
-    vol_dispersion: float = 0.42,
+    vol_dispersion: float = 0.38,
     market_means: Mapping[tuple[int, int], float] | None = None,
     decay_from: int | None = None,
     half_life: float = 24.0,
