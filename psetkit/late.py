@@ -13,7 +13,7 @@ from nbgrader.api import Assignment, Grade, Notebook, Student, SubmittedAssignme
 from nbgrader.api import SubmittedNotebook as Handed
 from nbgrader.preprocessors import AssignLatePenalties
 from sqlalchemy import Connection, bindparam, func, select, update
-from traitlets import Dict, Float, Int, TraitError, Unicode
+from traitlets import Dict, Float, Int, TraitError, Unicode, validate
 from traitlets.config import Configurable
 
 from psetkit.course import CONFIG_FILE, Course, log
@@ -58,13 +58,18 @@ class LatePolicy(Configurable):
 
     @property
     def zone(self) -> tzinfo:
+        return ZoneInfo(self.timezone) if self.timezone else UTC
+
+    @validate("timezone")
+    def _known_zone(self, proposal: dict[str, Any]) -> str:
+        name: str = proposal["value"]
         try:
-            return ZoneInfo(self.timezone) if self.timezone else UTC
+            ZoneInfo(name or "UTC")
         except (ZoneInfoNotFoundError, ValueError, OSError) as error:
-            raise PsetError(
-                f"{CONFIG_FILE}: c.LatePolicy.timezone is {self.timezone!r}, "
-                "which is not a time zone such as 'America/New_York'."
+            raise TraitError(
+                f"c.LatePolicy.timezone is {name!r}, not a time zone such as 'America/New_York'."
             ) from error
+        return name
 
     def moment(self, typed: object) -> datetime:
         """A deadline in UTC. A date alone lasts to its end, and 23:59 to the end of the minute."""

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import logging
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -13,14 +14,13 @@ import chardet
 from psetkit.errors import PsetError
 from psetkit.files import write_whole
 
+log = logging.getLogger("psetkit")
 Value = str | float | None
 MAX_MB = 50
 MAX_TITLE_ROWS = 30
-# What spreadsheets write. Rarer code pages would win on a short file with one accent in it.
-ENCODINGS = (
-    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "mac-roman"),
-    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1255", "cp1256", "cp932", "cp949", "gb18030"),
-)
+# Other one-byte code pages are left out: on a list of names they are mistaken for the Western ones.
+UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
+ENCODINGS = (*UNICODE, "cp1252", "mac-roman", "cp932", "cp949", "gb18030")
 WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 # Apostrophes count too, so that taking one off on reading undoes the writing exactly.
 FORMULA = re.compile(r"['\s]*[=+\-@]")
@@ -183,10 +183,16 @@ def _read_text(path: Path) -> tuple[str, str]:
     if path.stat().st_size > MAX_MB * 2**20:
         raise PsetError(f"{path.name} is larger than the {MAX_MB} MB that a table may be.")
     content = path.read_bytes()
-    found = chardet.detect(content, include_encodings=ENCODINGS, max_bytes=len(content) + 1)
+    found = chardet.detect(
+        content, include_encodings=ENCODINGS, max_bytes=len(content) + 1, compat_names=False
+    )
     encoding = found["encoding"]
     if encoding is None or content.startswith(WORKBOOK_SIGNATURES):
         raise PsetError(f"{path.name} is not a CSV file. Save it as 'CSV UTF-8' and try again.")
+    if encoding.lower() not in UNICODE:
+        log.warning(
+            "%s is read as %s. If names look wrong, save it as 'CSV UTF-8'.", path.name, encoding
+        )
     try:
         return content.decode(encoding), encoding
     except UnicodeError as error:

@@ -9,7 +9,7 @@ from pathlib import Path
 from psetkit.collect import archive, store
 from psetkit.collect.download import Submitter, sort_download
 from psetkit.collect.identify import apply_worksheet, identify
-from psetkit.collect.unpack import Budget, Unpacked, unpack
+from psetkit.collect.unpack import Budget, Unpacked, unpack_attempts
 from psetkit.course import Course
 from psetkit.errors import PsetError
 from psetkit.files import digest_files, regular_files
@@ -45,7 +45,6 @@ def collect(
 ) -> Collected:
     """Everything is unpacked and checked before anything in the course changes."""
     policy, max_mb = LatePolicy.of(course), max_mb or MAX_MB
-    zone = policy.zone
     roster = read_roster(roster_file, assignment) if roster_file else None
     handed_out = regular_files(course.release(assignment)) or regular_files(
         course.source(assignment)
@@ -71,18 +70,18 @@ def collect(
                 done.notes += apply_worksheet(download, roster, assignment)
             budget = Budget(max_mb - sum(member.size for member in members) / 2**20)
             unpacked = [
-                unpack(submitter, scratch / str(number), len(released), budget)
+                unpack_attempts(submitter, scratch / str(number), len(released), budget)
                 for number, submitter in enumerate(download.submitters)
             ]
         except PsetError as error:
             raise PsetError(f"Nothing was collected from {source}. {error}") from error
 
-        receipts = load_receipts(course, assignment)
         students, doubts, everyone = identify(course, assignment, download, roster)
+        receipts = load_receipts(course, assignment)
         stack.callback(save_receipts, course, assignment, receipts)
         for owner, submitter, work in zip(students, download.submitters, unpacked, strict=True):
             target, earlier = course.submitted(assignment, owner), receipts.get(owner)
-            store.write_timestamp(work, zone)
+            store.write_timestamp(work, policy.zone)
             if student:
                 store.inherit_timestamp(work, target)
             receipt = _receipt(download.lms, submitter, work)

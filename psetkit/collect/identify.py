@@ -1,12 +1,16 @@
 """Giving each submitter in a download a student's id, with a roster's help if there is one."""
 
+import shutil
 from collections import Counter
+from contextlib import suppress
 
 from psetkit.collect.download import Download
 from psetkit.course import Course
 from psetkit.lms import PLAIN
 from psetkit.lms.clock import read_clock
-from psetkit.lms.people import Register, participant_kind
+from psetkit.lms.people import participant_kind
+from psetkit.lms.receipts import load_receipts, save_receipts
+from psetkit.lms.register import Register
 from psetkit.lms.rosters import Roster
 from psetkit.record.gradebook import open_gradebook, transaction
 
@@ -42,7 +46,7 @@ def identify(
     """The submitters' ids, notes on those in doubt, and the ids of everyone known."""
     people = [submitter.as_person(download.lms, assignment) for submitter in download.submitters]
     with open_gradebook(course) as gradebook, transaction(gradebook.engine) as connection:
-        register = Register(course, connection)
+        register = Register(course, assignment, connection)
         listed = register.enrol(roster.people, from_roster=True) if roster else []
         known = set(register.students)
         wanted = Counter([*known, *(person.id for person in people)])
@@ -52,7 +56,7 @@ def identify(
         students = register.enrol(people, from_roster=False)
         register.save()
 
-    notes, on_roster = [], {student.id for student in listed}
+    notes, on_roster = _settle_doubles(course, assignment, register), {s.id for s in listed}
     for student, submitter in zip(students, download.submitters, strict=True):
         namesakes = [] if student.id in known else register.namesakes(student)
         if namesakes and download.lms != PLAIN and len(student.ids) == 1:
@@ -70,3 +74,24 @@ def identify(
         elif known and len(students) == 1 and student.id not in known:
             notes.append(f"{student.id}: a new student.")
     return [student.id for student in students], notes, sorted(register.students)
+
+
+def _settle_doubles(course: Course, assignment: str, register: Register) -> list[str]:
+    """Work that is not yet graded moves from a stand-in id to the roster's."""
+    notes, receipts = [], load_receipts(course, assignment)
+    for spare, student in register.doubles:
+        folder, target = (course.submitted(assignment, owner) for owner in (spare, student))
+        if spare in register.students:
+            notes.append(
+                f"{student}: the same person as {spare}. Both ids have work, so both stay."
+            )
+        elif folder.exists():
+            target.parent.mkdir(parents=True, exist_ok=True)
+            shutil.move(folder, target)
+            with suppress(OSError):
+                folder.parent.rmdir()
+            if spare in receipts:
+                receipts[student] = receipts.pop(spare)
+                save_receipts(course, assignment, receipts)
+            notes.append(f"{student}: takes over the work of {spare}.")
+    return notes

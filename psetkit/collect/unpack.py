@@ -64,7 +64,7 @@ class Unpacked:
         return next(o for o in options if not any(o.casefold() in names for names in taken))
 
 
-def unpack(submitter: Submitter, folder: Path, notebooks: int, budget: Budget) -> Unpacked:
+def unpack_attempts(submitter: Submitter, folder: Path, notebooks: int, budget: Budget) -> Unpacked:
     """The latest attempt. If it lacks notebooks, earlier attempts make up the number."""
     work = Unpacked(folder, submitter.labels[0])
     folder.mkdir(parents=True)

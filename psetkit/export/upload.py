@@ -9,7 +9,8 @@ from psetkit.errors import PsetError
 from psetkit.export.blank import blank_gradebook
 from psetkit.export.grades import Consent
 from psetkit.lms import PLAIN, TITLES
-from psetkit.lms.people import Person, Register, participant_kind
+from psetkit.lms.people import Person, participant_kind
+from psetkit.lms.register import Register
 from psetkit.lms.rosters import GradeColumn, Roster, as_roster, read_roster
 from psetkit.record.gradebook import open_gradebook
 from psetkit.standing import Standing
@@ -44,7 +45,7 @@ def prepare_upload(
 ) -> Upload:
     """Without the LMS's own file, one is made from the ids seen in collecting."""
     with open_gradebook(course) as gradebook, gradebook.engine.connect() as connection:
-        register = Register(course, connection)
+        register = Register(course, assignment, connection)
     if gradebook_file:
         roster = read_roster(gradebook_file, assignment)
         _check_source(roster, lms, assignment, register)

@@ -1,0 +1,199 @@
+import csv
+import io
+
+import pytest
+
+from psetkit.lms import TITLES
+from psetkit.lms.synthetic import write_download
+
+CANVAS = (
+    "Student,ID,Section,Circles 10 (7),Circles: area (8),Current Score\r\n"
+    ",,,,Manual Posting,\r\n"
+    "    Points Possible,,,5.00,10.00,(read only)\r\n"
+    '"Lee, Ann",1,A,4.00,{},80.00\r\n'
+    '"Kim, Bo",2,A,,EX,\r\n'
+    '"Díaz, Cy",3,A,1.00,{},20.00\r\n'
+    '"吴, 迪",4,A,,{},\r\n'
+    '"Roy, Ed",5,A,,{},\r\n'
+)
+
+
+def totals(desk, *options):
+    desk.kit.psetkit("export", *options)
+    return {student: (row["status"], row["total"]) for student, row in desk.exported().items()}
+
+
+def fill(desk, content, *options, ok=True):
+    return desk.kit.psetkit("export", "--gradebook", desk.file("g.csv", content), *options, ok=ok)
+
+
+def test_only_finished_work_has_a_total_until_the_ta_says_so(graded):
+    assert totals(graded) == {
+        "ann": ("graded", "9.5"),
+        "bo": ("graded", "10"),
+        "cy": ("awaiting marks", ""),
+        "di": ("flagged", ""),
+        "ed": ("missing", ""),
+    }
+    cy = graded.exported()["cy"]
+    assert [cy[f"q{n}"] for n in range(1, 6)] == ["3", "2", "1", "2", ""]
+    assert (cy["first_name"], cy["last_name"], cy["notes"]) == (
+        "'=1+1",
+        "Díaz, Jr.",
+        "To mark: q5.",
+    )
+    assert graded.exported()["di"]["notes"] == " ".join(graded.kit.result("di").flags)
+    assert [t for _, t in totals(graded, "--unfinished").values()] == ["9.5", "10", "8", "0", ""]
+    assert [t for _, t in totals(graded, "--missing-zero").values()] == ["9.5", "10", "", "", "0"]
+
+
+def test_new_or_changed_work_never_gets_a_stale_grade(graded):
+    graded.kit.submit("ann", graded.kit.blank())
+    graded.kit.submit("ed", graded.kit.solved())
+    found = totals(graded, "--unfinished", "--missing-zero")
+    assert found["ann"] == found["ed"] == ("flagged", "")
+    graded.kit.psetkit("grade")
+    assert totals(graded)["ed"] == ("awaiting marks", "")
+
+
+def test_a_question_added_since_grading_holds_the_grade_back(graded):
+    with graded.kit.gradebook() as gradebook:
+        notebook = graded.kit.path("release").stem
+        gradebook.add_grade_cell("q6", notebook, "circles", max_score=1, cell_type="code")
+    assert totals(graded)["ann"] == ("flagged", "")
+    assert graded.exported()["ann"]["notes"] == "Not graded yet: q6."
+
+
+def test_a_ta_can_mark_unreadable_work_and_clear_its_flag(graded):
+    with graded.kit.gradebook() as gradebook:
+        gradebook.find_submission("circles", "di").notebooks[0].flagged = False
+        gradebook.find_submission("circles", "ann").notebooks[0].flagged = True
+        gradebook.db.commit()
+    found = totals(graded)
+    assert (found["di"], found["ann"]) == (("awaiting marks", ""), ("flagged", ""))
+    for number in range(1, 6):
+        graded.mark("di", 1, f"q{number}", extra_credit=0.25)
+    assert totals(graded)["di"] == ("graded", "6.25")
+
+
+def test_canvas_gets_its_own_file_back_with_one_column_filled(graded):
+    said = fill(graded, CANVAS.format("2.00", "6.00", "", ""), "--column", "circles: area").out
+    assert graded.export_path("upload-canvas.csv").read_bytes().decode() == CANVAS.format(
+        "9.5", "6.00", "", ""
+    )
+    assert "ann had 2 in the LMS" in said
+    assert "bo is excused" in said
+
+
+def test_a_zero_for_missing_work_never_replaces_a_grade(graded):
+    for before, after in (("", "0"), ("7", "7")):
+        fill(
+            graded,
+            CANVAS.format("", "", "", before),
+            "--column=Circles: area (8)",
+            "--missing-zero",
+        )
+        assert graded.exported("upload-canvas.csv", "ID")["5"]["Circles: area (8)"] == after
+
+
+@pytest.mark.parametrize(
+    ("separator", "encoding"), [(",", "utf-8"), (";", "utf-8"), ("\t", "utf-16")]
+)
+@pytest.mark.parametrize("lms", TITLES)
+def test_each_lms_file_is_filled_however_a_spreadsheet_saved_it(desk, lms, separator, encoding):
+    names = {"jose": "José García", "xm": "小明 王", "eq": "=1+1 =2+2"}
+    work = {"jose": {desk.notebook_name: desk.solved()}, "xm": {}, "eq": {}}
+    download, original = write_download(lms, desk.folder, "circles", work, names=names)
+    rows = list(csv.reader(io.StringIO(original.read_text("utf-8-sig").replace("'=", "="))))
+    saved = io.StringIO()
+    csv.writer(saved, delimiter=separator).writerows([["Week 1"], *rows, [""] * len(rows[0])])
+    desk.kit.psetkit("collect", download)
+    desk.kit.psetkit("grade")
+    (student,) = desk.submitted()
+    desk.mark(student, 1.5)
+    fill(desk, saved.getvalue().encode(encoding), "--missing-zero")
+
+    native = (lms, separator) in [("canvas", ";"), ("blackboard", "\t")]
+    text = desk.export_path(f"upload-{lms}.csv").read_text(encoding if native else "utf-8-sig")
+    header, *body = csv.reader(io.StringIO(text), delimiter=separator if native else ",")
+    column = next(i for i, title in enumerate(header) if title.startswith(("circles", "Grade")))
+    assert header == rows[0]
+    assert [row[column] for row in body[-3:]] == ["9.5", "0", "0"]
+    assert all(part in text for part in ("García", "王", "'="))
+    assert not any(cell.startswith("=") for row in body for cell in row)
+
+
+@pytest.mark.parametrize(
+    ("lms", "options", "expected"),
+    [
+        ("canvas", [], "Student,ID,Section,circles\nAnn Lee,1,,9.5\nBo Kim,2,,10\n"),
+        ("d2l", [], "Username,circles Points Grade,End-of-Line Indicator\n#ann,9.5,#\n#bo,10,#\n"),
+        (
+            "blackboard",
+            ["--column", "PS [Total Pts: 10 Score] |5"],
+            '"Username","PS [Total Pts: 10 Score] |5"\n"ann","9.5"\n"bo","10"\n',
+        ),
+    ],
+)
+def test_an_upload_without_the_gradebook_file(graded, lms, options, expected):
+    graded.kit.psetkit("export", "--lms", lms, *options)
+    assert graded.export_path(f"upload-{lms}.csv").read_text() == expected
+
+
+def test_moodle_gets_no_more_than_its_maximum_and_only_its_own_worksheet(desk):
+    desk.collect({f"Ann Lee_7_assignsubmission_file/{desk.notebook_name}": desk.solved()})
+    desk.kit.psetkit("grade")
+    desk.mark("ann-lee", 1.5, extra_credit=1)
+    sheet = (
+        "ID,Name,Status,Bewertung,Bestwertung,Geändert (Abgabe),Geändert (Bewertung)\n"
+        'Teilnehmer/in{},Ann Lee,Abgegeben,{},"10,00",-,-\n'
+    )
+    assert "another assignment" in fill(desk, sheet.format(8, ""), ok=False).err
+    assert "gets 10, not 10.5" in fill(desk, sheet.format(7, "")).out
+    desk.mark("ann-lee", 1.5)
+    fill(desk, sheet.format(7, ""))
+    assert desk.export_path("upload-moodle.csv").read_text() == sheet.format(7, '"9,5"')
+    desk.kit.psetkit("export", "--lms", "moodle")
+    assert desk.exported("upload-moodle.csv", "Identifier")["Participant 7"]["Grade"] == "9.5"
+
+
+def test_work_that_matches_no_row_is_named_and_nobody_gets_its_zero(desk):
+    name = f"-4 - Ann Lee - Sep 20, 2026 110 PM/{desk.notebook_name}"
+    desk.collect({f"1{name}": desk.solved()})
+    desk.kit.psetkit("grade")
+    sheet = "Username,Last Name,First Name,circles Points Grade,End-of-Line Indicator\n"
+    sheet += "#al1,Lee,Ann,,#\n#al2,Lee,Ann,,#\n"
+    said = fill(desk, sheet, "--unfinished", "--missing-zero").out
+    assert desk.export_path("upload-d2l.csv").read_text() == sheet
+    assert "have no grade in the file: ann-lee-1" in said
+
+
+def test_a_column_out_of_other_points_needs_a_decision(graded):
+    sheet = "Username,Circles [Total Pts: 100 Score] |5\nANN,\n"
+    assert "out of 100, and the assignment is out of 10" in fill(graded, sheet, ok=False).err
+    for option, grade in (("--scale", "95"), ("--no-scale", "9.5")):
+        fill(graded, sheet, option)
+        assert graded.export_path("upload-blackboard.csv").read_text().endswith(f"ANN,{grade}\n")
+
+
+@pytest.mark.parametrize(
+    ("sheet", "cause"),
+    [
+        (CANVAS.format("", "", "", ""), "Say with --column"),
+        ("Student,ID,Section,Squares (7)\nAnn,1,A,\n", "Say with --column"),
+        ("id,circles\nann,\n", "is not the gradebook file of an LMS"),
+    ],
+)
+def test_the_column_is_never_guessed(graded, sheet, cause):
+    assert cause in fill(graded, sheet, ok=False).err
+    assert not graded.export_path("grades.csv").exists()
+
+
+def test_plain_nbgrader_export_is_safe_too(graded):
+    graded.kit.configure('c.ExportApp.plugin_class = "psetkit.export.plugin.SafeExport"')
+    graded.export_path("").mkdir(parents=True, exist_ok=True)
+    graded.kit.nbgrader("export", "--to", graded.export_path("plain.csv"))
+    rows = graded.exported("plain.csv")
+    assert [row["score"] for row in rows.values()] == ["9.5", "10", "", "", "0"]
+    assert (rows["cy"]["first_name"], rows["cy"]["last_name"]) == ("'=1+1", "Díaz, Jr.")
+    assert rows["cy"]["status"] == "awaiting marks"
