@@ -1,6 +1,7 @@
 """What a student's page says. Nothing reaches the template that a student may not read."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import groupby
 
@@ -39,17 +40,12 @@ class Scored:
         return "part" if self.score > 0 else "none"
 
     @property
-    def lost(self) -> list[tuple[str, list[Finding]]]:
-        """Failed tests by message, since one mistake often fails several in the same words."""
-        grouped: dict[str, list[Finding]] = {}
-        for finding in self.judged.findings:
-            if finding.earned < finding.points or (finding.message and not finding.points):
-                grouped.setdefault(finding.message, []).append(finding)
-        return list(grouped.items())
+    def lost(self) -> dict[str, list[Finding]]:
+        return _by_message(f for f in self.judged.findings if f.earned < f.points)
 
     @property
-    def passed(self) -> list[Finding]:
-        return [f for f in self.judged.findings if f.earned >= f.points > 0]
+    def passed(self) -> dict[str, list[Finding]]:
+        return _by_message(f for f in self.judged.findings if f.earned >= f.points)
 
     @property
     def overruled(self) -> bool:
@@ -128,6 +124,14 @@ def _show(
             question.comments = [answer.comment for answer in answers if answer.comment]
             answers = []
     return work
+
+
+def _by_message(findings: Iterable[Finding]) -> dict[str, list[Finding]]:
+    """One slip often shows in several tests, in the same words."""
+    grouped: dict[str, list[Finding]] = {}
+    for finding in findings:
+        grouped.setdefault(finding.message, []).append(finding)
+    return grouped
 
 
 def _as_released(cell: Cell) -> Cell:

@@ -25,7 +25,7 @@ def count(number: float, noun: str) -> str:
 
 def _message(text: str) -> Markup:
     """Plain text in which backticks mark code."""
-    return Markup(BACKTICKS.sub(r"<code>\1</code>", escape(text)))
+    return Markup(BACKTICKS.sub(r"<code>\1</code>", str(escape(text))))
 
 
 @cache

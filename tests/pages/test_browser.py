@@ -1,0 +1,136 @@
+"""The pages in a real browser, with a student who tries everything."""
+
+import json
+import shutil
+import socket
+import time
+
+import pytest
+from kit import code_cell, insert_after, text_cell
+from playwright.sync_api import expect, sync_playwright
+
+SCRIPT = "<script>window.ran = 1</script><img src=x onerror='window.ran = 1'>"
+MARKUP = (
+    f"{SCRIPT}<input id='q5' class='score'><a href='own.html'>Mine</a>"
+    "<div style='position:fixed;inset:0;z-index:9999'>Cover</div><img src='/beacon.png'>"
+)
+ANSWER = f"# q5\n\nR² < 0 and c > 2c*, as $\\frac{{2}}{{r}}$ falls. [Mine](own.html)\n\n{MARKUP}"
+CODE = f"""
+import matplotlib.pyplot as plt
+from IPython.display import HTML, SVG, Javascript, Markdown, display
+display(HTML({MARKUP!r}), Markdown({MARKUP!r}), Javascript("window.ran = 1"))
+display(SVG("<svg xmlns='http://www.w3.org/2000/svg' onload='window.ran = 1'/>"))
+print({SCRIPT!r})
+plt.plot([1, 4, 9])
+plt.show()
+raise ValueError({SCRIPT!r})
+"""
+
+
+@pytest.fixture(scope="module")
+def course(released_starter, tmp_path_factory):
+    kit = released_starter.copy(tmp_path_factory.mktemp("browser") / "course")
+    kit.configure(f"c.Exchange.root = {str(tmp_path_factory.mktemp('exchange'))!r}")
+    notebook = insert_after(kit.solved({"q5": ANSWER}), "q4", code_cell(CODE))
+    notebook["cells"].remove(next(c for c in notebook["cells"] if c.get("id") == "q2"))
+    kit.submit("mal", notebook).with_name("own.html").write_text(SCRIPT)
+    kit.submit("control", kit.solved())
+    with kit.gradebook() as gradebook:
+        gradebook.add_student("mal", first_name=SCRIPT)
+    kit.psetkit("grade")
+    return kit
+
+
+@pytest.fixture(scope="module")
+def formgrader(course):
+    """The address of a Jupyter server that runs in the course."""
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    server = course.start(
+        "jupyter_server",
+        *("--ip=127.0.0.1", f"--port={port}", "--allow-root", "--log-level=ERROR"),
+        *("--ServerApp.port_retries=0", "--IdentityProvider.token=test"),
+    )
+    try:
+        for _ in range(600):
+            with socket.socket() as probe:
+                if probe.connect_ex(("127.0.0.1", port)) == 0:
+                    break
+            assert server.poll() is None, server.stderr.read()
+            time.sleep(0.1)
+        yield f"http://127.0.0.1:{port}"
+    finally:
+        server.terminate()
+        server.communicate()
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+
+
+@pytest.fixture
+def tab(browser, formgrader):
+    """A page that can reach only files and the test's server, and lists what it asked for."""
+    page = browser.new_page()
+    page.asked = []
+    page.on("request", lambda request: page.asked.append(request.url))
+    page.route(lambda url: not url.startswith((formgrader, "file:")), lambda route: route.abort())
+    yield page
+    page.close()
+
+
+def open_submission(tab, formgrader, course, student):
+    with course.gradebook() as gradebook:
+        key = gradebook.find_submission_notebook("problems", "circles", student).id
+    tab.goto(f"{formgrader}/api/status?token=test")  # signs in
+    tab.goto(f"{formgrader}/formgrader/submissions/{key}/")
+    expect(tab.locator("input#q1")).to_have_attribute("placeholder", "3", timeout=30_000)
+
+
+def assert_shown_and_harmless(tab):
+    assert tab.evaluate("window.ran") is None
+    assert not [url for url in tab.asked if url.endswith(("beacon.png", "/x"))]
+    expect(tab.locator("a[href*='own.html']")).to_have_count(0)
+    expect(tab.get_by_text("R² < 0 and c > 2c*")).to_be_visible()
+    above, below = (part.bounding_box() for part in tab.locator("mfrac > *").all())
+    assert above["y"] < below["y"]
+    assert tab.locator("img[src^='data:image/png']").evaluate("plot => plot.naturalWidth") > 100
+
+
+def test_a_mark_goes_from_the_formgrader_to_feedback_and_no_script_runs(tab, formgrader, course):
+    open_submission(tab, formgrader, course, "mal")
+    assert_shown_and_harmless(tab)
+    expect(tab.get_by_text("in proportion to the radius")).to_be_visible()
+    for field, text, api in (("#q5", "1.5", "grade"), ("#q5-comment", "Nearly.", "comment")):
+        tab.locator(field).click()  # fails if the field is covered, or has a double
+        with tab.expect_response(f"**/api/{api}/*"):
+            tab.keyboard.type(text)
+            tab.locator(field).blur()
+
+    course.psetkit("feedback")
+    course.psetkit("report")
+    tab.asked.clear()
+    tab.set_viewport_size({"width": 375, "height": 700})
+    tab.goto((course.root / "exports/circles/report.html").as_uri())
+    expect(tab.get_by_role("img", name="A histogram of scores")).to_be_visible()
+    assert tab.evaluate("window.ran") is None
+    assert tab.evaluate("document.documentElement.scrollWidth") == 375
+    tab.get_by_role("link", name=SCRIPT).click()
+    expect(tab.locator("#total")).to_have_text("9.5")
+    expect(tab.locator(".question .comment")).to_contain_text("Nearly.")
+    assert_shown_and_harmless(tab)
+    assert tab.evaluate("document.documentElement.scrollWidth") == 375
+    assert [url.rpartition("/")[2] for url in tab.asked] == ["report.html", "problems.html"]
+
+
+def test_the_same_script_does_run_in_a_cell_that_was_not_made_inert(tab, formgrader, course):
+    path = course.root / "autograded/control/circles/problems.ipynb"
+    graded = path.read_bytes()
+    path.write_text(json.dumps(insert_after(json.loads(graded), "q5", text_cell(SCRIPT))))
+    try:
+        open_submission(tab, formgrader, course, "control")
+    finally:
+        path.write_bytes(graded)
+    assert tab.evaluate("window.ran") == 1
