@@ -74,7 +74,7 @@ class Row:
 
     def number(self, column: str | int | None) -> float | None:
         """A number with a decimal point or comma, or None for an empty cell."""
-        text = self[column].replace("−", "-")
+        text = unicodedata.normalize("NFKC", self[column]).replace("−", "-")
         if not text:
             return None
         if not NUMBER.fullmatch(text):

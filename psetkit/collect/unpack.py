@@ -21,6 +21,10 @@ TIMESTAMP = "timestamp.txt"
 RESERVED = (TIMESTAMP, "submission_secret.txt")
 
 
+class WholeClass(PsetError):
+    """An LMS's download was found where one student's zip was expected."""
+
+
 @dataclass
 class Budget:
     """What is left for the zips that students uploaded, all together."""
@@ -87,6 +91,8 @@ def unpack_attempts(submitter: Submitter, folder: Path, notebooks: int, budget: 
             work.notes.append(f"the latest attempt lacks a notebook, so that of {time} is used.")
     if not work.notebooks:
         work.notes.append("no notebook was handed in.")
+    elif len(work.notebooks) > notebooks + 1 and not work.label.prefix:
+        work.notes.append(f"has {len(work.notebooks)} notebooks. Are they all one student's?")
     return work
 
 
@@ -102,7 +108,8 @@ def _unzip(work: Unpacked, label: Label, upload: Member, budget: Budget) -> bool
                 notebooks = [member for member in members if _is_notebook(member.path)]
                 if not notebooks:
                     return False
-                _refuse_a_class([member.path for member in notebooks])
+                if not label.prefix and _is_a_class([member.path for member in notebooks]):
+                    raise WholeClass(f"{label.file} is a class's download: collect it by itself.")
                 limits = UPLOAD_FILES, min(UPLOAD_MB, budget.megabytes)
                 if too_much := excess(members, *limits):
                     members = notebooks
@@ -111,6 +118,8 @@ def _unzip(work: Unpacked, label: Label, upload: Member, budget: Budget) -> bool
                 budget.megabytes -= sum(member.size for member in members) / 2**20
                 for number, member in enumerate(members):
                     member.copy_to(Path(scratch, str(number)))
+        except WholeClass:
+            raise
         except (PsetError, ValueError, OSError) as error:
             work.notes.append(f"{label.file} is left packed. {error}")
             return False
@@ -126,10 +135,9 @@ def _unzip(work: Unpacked, label: Label, upload: Member, budget: Budget) -> bool
     return not too_much
 
 
-def _refuse_a_class(paths: list[str]) -> None:
+def _is_a_class(paths: list[str]) -> bool:
     lms = recognise(paths)
-    if lms != PLAIN and len({label.user for p in paths if (label := read_label(lms, p))}) > 2:
-        raise PsetError("It is a whole class's download: collect it by itself.")
+    return lms != PLAIN and len({label.user for p in paths if (label := read_label(lms, p))}) > 1
 
 
 def _is_notebook(name: str) -> bool:

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -20,10 +21,13 @@ BLACKBOARD = re.compile(
     r"(?P<owner>[^/]+?)_attempt_(?P<time>\d{4}(?:-\d\d){5})(?:[_/](?=.)|(?=\.txt$))"
 )
 D2L = re.compile(
-    r"(?P<user>\d+)-\d+ ?- (?P<name>[^/]+?) ?- (?P<time>(?:(?! - )[^/])*?\d{4}(?:(?! - )[^/])+?)"
+    # Some sites put a student number before the name.
+    r"(?P<user>\d+)-\d+ ?- (?:[A-Z]*\d+ - )?(?P<name>[^/]+?) ?- "
+    r"(?P<time>(?:(?! - )[^/])*?\d{4}(?:(?! - )[^/])+?)"
     r"(?:/| - )(?=.)"
 )
 BLACKBOARD_RECEIPT = ".txt"
+WRAPPERS = ("submissions", "submitted", "download", "downloads")
 COPY_MARK = re.compile(r"( ?\(\d+\)|-Copy\d+| copy( \d+)?)+$")
 
 
@@ -45,15 +49,18 @@ def is_work(path: str) -> bool:
 
 
 def recognise(paths: Collection[str]) -> str:
-    """The LMS whose pattern fits at least half of the work."""
+    """The LMS whose pattern fits most of the work, and at least half."""
     sample = [path for path in paths if is_work(path)] or list(paths)
-    for lms in READERS:
-        labels = [label for path in sample if (label := read_label(lms, path))]
+
+    def fits(lms: str) -> int:
+        prefixes = [label.prefix for path in sample if (label := read_label(lms, path))]
         # Canvas numbers every file. A date in a plain name has the same shape, but repeats.
-        count = len({label.prefix for label in labels}) if lms == "canvas" else len(labels)
-        if 2 * count >= len(sample) > 0 and (count == len(labels) or count > 2):
-            return lms
-    return PLAIN
+        once = sum(uses == 1 for uses in Counter(prefixes).values())
+        return once if lms == "canvas" else len(prefixes)
+
+    counts = {lms: fits(lms) for lms in READERS}
+    best = max(counts, key=counts.__getitem__)
+    return best if 2 * counts[best] >= len(sample) > 0 else PLAIN
 
 
 def read_label(lms: str, path: str) -> Label | None:
@@ -94,7 +101,7 @@ def _split(match: re.Match[str]) -> tuple[str, str]:
     return match[0], match.string[match.end() :]
 
 
-# Canvas comes last, since its pattern is the loosest.
+# Canvas comes last and so loses a tie, since its pattern is the loosest.
 READERS: dict[str, Callable[[str], Label | None]] = {
     "moodle": _moodle,
     "blackboard": _blackboard,
@@ -122,14 +129,20 @@ def split_blackboard_users(labels: Sequence[Label], receipts: dict[str, str]) ->
 
 def label_plain(paths: Collection[str], assignment: str, released: set[str]) -> dict[str, Label]:
     """Read `ann/…` and `ann/<assignment>/…`, or files such as `ann.zip` and `ps1_ann.ipynb`."""
-    work = [PurePosixPath(path) for path in paths if is_work(path)]
-    outer = list(os.path.commonprefix([path.parent.parts for path in work]))  # noqa: RUF071
-    loose = [path for path in work if len(path.parts) == len(outer) + 1]
-    if outer and len(loose) == len(work) and _one_students(loose, released):
-        del outer[-2 if outer[-1] == assignment and len(outer) > 1 else -1 :]
-
     titles = "|".join(re.escape(PurePosixPath(name).stem) for name in (assignment, *released))
     title = re.compile(rf"(?:^|[ _.-]+)(?:{titles})(?=$|[ _.-])", re.IGNORECASE)
+
+    def author(file: str) -> str:
+        return title.sub("", COPY_MARK.sub("", PurePosixPath(file).stem)).strip(" _.-")
+
+    # The folders round all the work are no student's, unless there is just one student.
+    work = [PurePosixPath(path) for path in paths if is_work(path)]
+    outer = list(os.path.commonprefix([path.parent.parts for path in work]))  # noqa: RUF071
+    loose = all(len(path.parts) == len(outer) + 1 for path in work)
+    if loose and len({author(path.name) for path in work} - {""}) <= 1:
+        own = [i for i, name in enumerate(outer) if name.lower() not in (assignment, *WRAPPERS)]
+        outer = outer[: own[-1]] if own else outer
+
     labels = {}
     for path in paths:
         parts = path.split("/")
@@ -137,8 +150,7 @@ def label_plain(paths: Collection[str], assignment: str, released: set[str]) -> 
             continue
         user, *rest = parts[len(outer) :]
         if not rest:
-            rest = [user]
-            user = title.sub("", COPY_MARK.sub("", PurePosixPath(user).stem)).strip(" _.-")
+            user, rest = author(user), [user]
         elif rest[0] == assignment and len(rest) > 1:
             del rest[0]
         if user:
@@ -150,7 +162,3 @@ def label_plain(paths: Collection[str], assignment: str, released: set[str]) -> 
         if is_work(path) or path.count("/") > len(outer)
     }
     return {path: label for path, label in labels.items() if label.user in users}
-
-
-def _one_students(files: list[PurePosixPath], released: set[str]) -> bool:
-    return len(files) == 1 or any(path.name in released for path in files)

@@ -68,6 +68,11 @@ def participant_kind(assignment: str) -> str:
     return f"participant in {assignment}"
 
 
+def institution_id(value: str) -> dict[str, str]:
+    """An id that is not said to be a login or a student number, under the kind that it looks."""
+    return {"number" if value.isdigit() else "login": value}
+
+
 def safe_id(text: str) -> str:
     """Fit for a folder, a URL, a page and nbgrader's exchange. It may come out empty."""
     plain = unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode()

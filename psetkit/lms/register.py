@@ -9,7 +9,7 @@ from nbgrader.api import Assignment, Student, SubmittedAssignment
 from sqlalchemy import Connection, delete, insert, select, update
 
 from psetkit.course import Course
-from psetkit.lms.people import LOOSE_KINDS, Person, as_key, safe_id
+from psetkit.lms.people import LOOSE_KINDS, Person, as_key, institution_id, safe_id
 from psetkit.lms.receipts import load_record, save_record
 from psetkit.tables import fold
 
@@ -26,7 +26,7 @@ class Register:
         self.students = load_record(self._file, dict[str, Person]) or {}
         for student, row in self._stored.items():
             entered = Person.named("", row.first_name or "", row.last_name or "")
-            entered.id, entered.ids = student, {"login": student}
+            entered.id, entered.ids = student, institution_id(student)
             person = self.students.setdefault(student, entered)
             if fold(person.name) != fold(entered.name):
                 person.spellings |= entered.spellings
@@ -43,7 +43,7 @@ class Register:
             del self.students[removed]
         # Work that came by the exchange is in submitted/ before its author is in the gradebook.
         for student in self._fixed | self._handed_in:
-            self.students.setdefault(student, Person(student, ids={"login": student}))
+            self.students.setdefault(student, Person(student, ids=institution_id(student)))
         # Pairs of ids that a roster has shown to be one person's: the spare, then the one in use.
         self.doubles: list[tuple[str, str]] = []
 
@@ -126,6 +126,9 @@ class Register:
         found = []
         for person in people:
             keys = sorted(person.keys, key=lambda key: (key[0] in LOOSE_KINDS, key))
+            # At many universities a login is the student number.
+            for kind, other in (("login", "number"), ("number", "login")):
+                keys += [as_key(other, person.ids[kind])] if kind in person.ids else []
             if folder := person.ids.get("folder"):
                 keys += [as_key(kind, folder) for kind in ("login", "email", "number")]
             students = [

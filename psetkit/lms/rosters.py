@@ -7,7 +7,7 @@ from pathlib import Path
 
 from psetkit.errors import PsetError
 from psetkit.lms import PLAIN
-from psetkit.lms.people import Person, participant_kind, safe_id
+from psetkit.lms.people import Person, institution_id, participant_kind, safe_id
 from psetkit.tables import NUMBER, Row, Table, fold, read_table
 
 HEADERS = {
@@ -21,6 +21,7 @@ NAME_HEADERS = (
     ("first name", "given name", "forename", "first"),
     ("last name", "family name", "surname", "last"),
 )
+SUMMARY_ROWS = ("total", "average", "mean", "count")
 GRADE_COLUMNS = {
     "canvas": re.compile(r"(?P<title>.+) \(\d+\)"),
     "blackboard": re.compile(r"(?P<title>.+?) \[[^\]:]*: ?(?P<points>[\d.,]+)[^\]]*\] ?\|\d+"),
@@ -65,6 +66,7 @@ def as_roster(table: Table, assignment: str, lms: str | None = None) -> Roster:
         ids["number"] = table.column("SIS User ID", "OrgDefinedId", "ID number", "student id")
         LAYOUTS[roster.lms](roster, ids, assignment)
     elif ids["number"] == ids["login"]:
+        ids["either"] = ids.pop("login")
         del ids["number"]
     elif (own := table.column("id")) is not None and table.column("lms_user_id") is not None:
         ids["login"] = own
@@ -100,11 +102,13 @@ def _person(roster: Roster, row: Row, columns: dict[str, int | None]) -> Person 
         if kind.startswith("participant"):
             value = "".join(re.findall(r"\d+$", value))
         if value:
-            person.ids[kind] = value
+            person.ids |= institution_id(value) if kind == "either" else {kind: value}
     if roster.lms == "canvas" and ("lms" not in person.ids or person.name == "Test Student"):
         return None
-    if not person.ids:
-        if person.name:
+    if len(person.ids) <= 1 and fold(row[0]) in SUMMARY_ROWS:
+        return None
+    if not any(map(fold, person.ids.values())):
+        if fold(person.name):
             raise PsetError(f"{row.where}: {person.name} has no id.")
         return None
     ids = person.ids
@@ -147,7 +151,9 @@ def _titled_columns(roster: Roster, points_row: Row | None = None) -> None:
 
 def _canvas(roster: Roster, ids: dict[str, int | None], _: str) -> None:
     ids["lms"] = roster.table.column("ID")
-    rows = (row for row in roster.table.rows if "pointspossible" in map(fold, row.cells[:3]))
+    # The row of points possible is the first that has numbers and no student.
+    unowned = (row for row in roster.table.rows if not row[ids["lms"]])
+    rows = (row for row in unowned if any(NUMBER.fullmatch(cell.strip()) for cell in row.cells))
     _titled_columns(roster, next(rows, None))
 
 

@@ -35,8 +35,10 @@ def stamp(time):
             "2027-01-02 05:05",
         ),
         ("9-4 - Al Roy - 2 févr. 2027 2235 - a.ipynb", "al-roy-9", "a.ipynb", "2027-02-03 03:35"),
+        ("9-4 - N07 - Al- Jan 2, 2027 905 AM - a.ipynb", "al-9", "a.ipynb", "2027-01-02 14:05"),
         ("ann/a.ipynb", "ann", "a.ipynb", None),
         ("week/ann/circles/a.ipynb", "ann", "a.ipynb", None),
+        ("submissions/ann.ipynb", "ann", "ann.ipynb", None),
         ("Ann Lee\\a.ipynb", "Ann-Lee", "a.ipynb", None),
         ("circles_ann (1).ipynb", "ann", "circles_ann (1).ipynb", None),
     ],
@@ -81,6 +83,17 @@ def test_a_plain_folder_lists_what_it_cannot_place(desk):
         "ann": {"a.ipynb", "data/x_2020_01_y.csv"},
         "bo": {"bo.ipynb", "bo.pdf"},
     }
+
+
+def test_a_folder_round_the_class_is_not_a_student(desk):
+    desk.collect({f"week 1/{name}": "work" for name in ("ann.ipynb", "bo.zip", desk.notebook_name)})
+    assert set(desk.submitted()) == {"ann", "bo"}
+
+
+def test_a_download_inside_a_folder_is_not_one_students_zip(desk):
+    desk.file("in/week.zip", desk.zipped({"ann_1_2_a.ipynb": "a", "bo_3_4_a.ipynb": "b"}))
+    assert "by itself" in desk.kit.psetkit("collect", desk.folder / "in", ok=False).err
+    assert desk.submitted() == {}
 
 
 def test_a_date_in_plain_names_is_not_taken_for_canvas(desk):

@@ -1,5 +1,6 @@
 import csv
 import io
+import shutil
 
 import pytest
 
@@ -56,6 +57,13 @@ def test_new_or_changed_work_never_gets_a_stale_grade(graded):
     assert totals(graded)["ed"] == ("awaiting marks", "")
 
 
+def test_work_graded_by_stock_nbgrader_is_dated_by_its_timestamp(graded):
+    shutil.rmtree(graded.kit.root / ".psetkit/results")
+    graded.kit.submit("bo", b"2027-01-15 10:00:00.000000 UTC", "timestamp.txt")
+    found = totals(graded)
+    assert (found["ann"], found["bo"]) == (("graded", "9.5"), ("flagged", ""))
+
+
 def test_a_question_added_since_grading_holds_the_grade_back(graded):
     with graded.kit.gradebook() as gradebook:
         notebook = graded.kit.path("release").stem
@@ -96,31 +104,30 @@ def test_a_zero_for_missing_work_never_replaces_a_grade(graded):
         assert graded.exported("upload-canvas.csv", "ID")["5"]["Circles: area (8)"] == after
 
 
-@pytest.mark.parametrize(
-    ("separator", "encoding"), [(",", "utf-8"), (";", "utf-8"), ("\t", "utf-16")]
-)
 @pytest.mark.parametrize("lms", TITLES)
-def test_each_lms_file_is_filled_however_a_spreadsheet_saved_it(desk, lms, separator, encoding):
+def test_each_lms_file_is_filled_however_a_spreadsheet_saved_it(desk, lms):
     names = {"jose": "José García", "xm": "小明 王", "eq": "=1+1 =2+2"}
     work = {"jose": {desk.notebook_name: desk.solved()}, "xm": {}, "eq": {}}
     download, original = write_download(lms, desk.folder, "circles", work, names=names)
     rows = list(csv.reader(io.StringIO(original.read_text("utf-8-sig").replace("'=", "="))))
-    saved = io.StringIO()
-    csv.writer(saved, delimiter=separator).writerows([["Week 1"], *rows, [""] * len(rows[0])])
     desk.kit.psetkit("collect", download)
     desk.kit.psetkit("grade")
     (student,) = desk.submitted()
     desk.mark(student, 1.5)
-    fill(desk, saved.getvalue().encode(encoding), "--missing-zero")
 
-    native = (lms, separator) in [("canvas", ";"), ("blackboard", "\t")]
-    text = desk.export_path(f"upload-{lms}.csv").read_text(encoding if native else "utf-8-sig")
-    header, *body = csv.reader(io.StringIO(text), delimiter=separator if native else ",")
-    column = next(i for i, title in enumerate(header) if title.startswith(("circles", "Grade")))
-    assert header == rows[0]
-    assert [row[column] for row in body[-3:]] == ["9.5", "0", "0"]
-    assert all(part in text for part in ("García", "王", "'="))
-    assert not any(cell.startswith("=") for row in body for cell in row)
+    for separator, encoding in [(",", "utf-8"), (";", "utf-8"), ("\t", "utf-16")]:
+        saved = io.StringIO()
+        csv.writer(saved, delimiter=separator).writerows([["Week 1"], *rows, [""] * len(rows[0])])
+        fill(desk, saved.getvalue().encode(encoding), "--missing-zero")
+
+        native = (lms, separator) in [("canvas", ";"), ("blackboard", "\t")]
+        text = desk.export_path(f"upload-{lms}.csv").read_text(encoding if native else "utf-8-sig")
+        header, *body = csv.reader(io.StringIO(text), delimiter=separator if native else ",")
+        column = next(i for i, title in enumerate(header) if title.startswith(("circles", "Grade")))
+        assert header == rows[0]
+        assert [row[column] for row in body[-3:]] == ["9.5", "0", "0"]
+        assert all(part in text for part in ("García", "王", "'="))
+        assert not any(cell.startswith("=") for row in body for cell in row)
 
 
 @pytest.mark.parametrize(

@@ -132,6 +132,15 @@ def test_students_that_nbgrader_knows_are_matched(desk):
     assert owners(desk) == {"jg": "1", "bk": "2", "wucy-3": "3"}
 
 
+def test_a_roster_of_student_numbers_meets_a_download_of_logins(desk):
+    attempt = "PS_{}_attempt_2027-01-15-10-00-00{}".format
+    files = {attempt("alee", "_a.ipynb"): "1", attempt("alee", ".txt"): "Name: Ann Lee (alee)"}
+    files[attempt("502", "_a.ipynb")] = "2"
+    said = desk.collect(files, roster="id,name\n501,Ann Lee\n502,Bo Kim\nTotal,\n").out
+    assert owners(desk) == {"501": "1", "502": "2"}
+    assert "No work" not in said
+
+
 def test_a_roster_that_lost_its_leading_zeros_still_matches(desk):
     desk.collect({"007/a.ipynb": "1"}, roster="Student ID,Name\n007,Ann Lee\n")
     assert "No work" not in desk.collect({"007/a.ipynb": "1"}, roster="student id\n7\n").out
