@@ -7,9 +7,10 @@ python grader_tests/ps1/calibrate.py verify
 import argparse
 import json
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from hidden_data import SIGNALS, Race, draw_race, hidden_race
@@ -29,7 +30,7 @@ PACKAGES = ("numpy", "scikit-learn", "lightgbm", "torch")
 
 def honest_entry(race: Race, signal: str, seed: int) -> Entry:
     style = STYLES[seed % len(STYLES)]
-    predicted = style(*race.arguments, seed=seed)
+    predicted: Mapping[str, Any] = style(*race.arguments, seed=seed)
     return Entry(race, signal, {model: predicted[model].tolist() for model in KINDS})
 
 

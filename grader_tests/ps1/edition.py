@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import combinations, pairwise
 from random import Random
 
+from hidden_data import Array
 from numeric_keys import Givens, Key, numeric_keys
 from race_marks import weak_ranking
 
@@ -101,7 +102,7 @@ def _no_rescue(givens: Givens) -> Iterator[str]:
     )
     past, future = panel[:split], panel[split:]
 
-    def score(centre: object) -> float:
+    def score(centre: Array | float) -> float:
         model = mlsynth.fit_ridge(past.features, past.returns - centre)
         return mlsynth.r2_against_zero(future.returns, model.predict(future.features))
 

@@ -18,7 +18,9 @@ def with_mlsynth(
     }
 
 
-def by_hand(X_train: np.ndarray, y_train: np.ndarray, X_test: np.ndarray, seed: int = 0) -> dict:
+def by_hand(
+    X_train: np.ndarray, y_train: np.ndarray, X_test: np.ndarray, seed: int = 0
+) -> dict[str, object]:
     """The network's predictions stay a column of float32 in a tensor."""
     import lightgbm as lgb
     import torch
@@ -46,7 +48,9 @@ def by_hand(X_train: np.ndarray, y_train: np.ndarray, X_test: np.ndarray, seed: 
     }
 
 
-def rescaled(X_train: np.ndarray, y_train: np.ndarray, X_test: np.ndarray, seed: int = 0) -> dict:
+def rescaled(
+    X_train: np.ndarray, y_train: np.ndarray, X_test: np.ndarray, seed: int = 0
+) -> dict[str, object]:
     """Standardises again, trains in float64 on whole batches only, and returns pandas series."""
     import pandas as pd
     import torch

@@ -20,10 +20,12 @@ def check(student, givens):
 
     def check(name, *routes, variants=lambda value: [value]):
         key = keys[name]
+        if key.call:
+            routes += (lambda own: own_function(student, *key.call),)
 
         def follows():
             values = []
-            for route in [lambda _: own_function(student, *key.call)] * bool(key.call) + [*routes]:
+            for route in routes:
                 with suppress(Wrong, ArithmeticError):
                     values += variants(route(earlier))
             return values
@@ -52,6 +54,10 @@ def own_function(student, name, *args):
 
 def or_rounded_up(months):
     return [months, math.ceil(months)]
+
+
+def either_sign(z):
+    return [z, -z]
 
 
 @pytest.mark.cell("q1-1b")
@@ -104,10 +110,6 @@ def test_window_z(check, givens):
     check("window_z", lambda own: givens["WINDOW_MEAN"] / own("window_se"), variants=either_sign)
 
 
-def either_sign(z):
-    return [z, -z]
-
-
 @pytest.mark.cell("q1-5c")
 def test_expected_cost(check):
     """The expected cost of the intercept"""
@@ -122,9 +124,15 @@ def test_realised_cost(check, student, givens):
     def own_cost(miss):
         return own_function(student, "intercept_cost", miss, givens["MEAN_SQUARE"])
 
+    def plus_cross_term(own):
+        expected, cross = own("expected_cost"), cross_term(givens)
+        # Beside a far larger number the term is lost in rounding, and a mere copy would pass.
+        added = student.number("realised_cost") - expected
+        return expected + cross if added / cross > 0.5 else math.nan
+
     check(
         "realised_cost",
-        lambda own: own("expected_cost") + cross_term(givens),
+        plus_cross_term,
         lambda own: own("expected_cost") * (1 - 2 * luck / error),
         lambda own: own_cost(error - luck) - own_cost(-luck),
     )
