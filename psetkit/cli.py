@@ -8,8 +8,7 @@ from collections.abc import Sequence
 
 from psetkit.errors import PsetError
 
-VERBS = ("new", "release", "handout", "collect", "grade", "mark", "feedback", "export", "report")
-VERBS_FOR_TRIALS = ("simulate",)
+VERBS = "new release handout collect grade mark feedback export report simulate"
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -17,11 +16,8 @@ def build_parser() -> argparse.ArgumentParser:
         prog="psetkit", description="Release, grade and return problem sets, in a course's folder."
     )
     verbs = parser.add_subparsers(required=True, metavar="COMMAND")
-    for verb in (*VERBS, *VERBS_FOR_TRIALS):
-        try:
-            command = importlib.import_module(f"psetkit.commands.{verb}")
-        except ModuleNotFoundError:
-            continue
+    for verb in VERBS.split():
+        command = importlib.import_module(f"psetkit.commands.{verb}")
         options = verbs.add_parser(verb, help=command.__doc__, description=command.__doc__)
         options.add_argument("assignment", help="the assignment's name, such as ps1")
         command.add_arguments(options)

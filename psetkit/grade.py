@@ -1,6 +1,8 @@
 """The coordinator: it hands the judges whatever needs grading, and records the results."""
 
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
@@ -61,17 +63,14 @@ class _Grader:
     def grade(self, students: list[str], force: bool) -> Run:
         digests, waiting = {}, []
         for student in students:
-            try:
+            with self._fault_of(student):
                 folder = self.course.submitted(self.assignment, student)
                 files = regular_files(folder, self.course.directory.ignore)
                 digests[student] = digest_files(files)
-            except OSError as error:
-                self.run.faults[student] = f"The submission could not be read: {error}"
-                continue
-            if not force and self._is_current(student, digests[student]):
-                self.run.unchanged += 1
-            else:
-                waiting.append(Submission(student, files))
+                if not force and self._is_current(student, digests[student]):
+                    self.run.unchanged += 1
+                else:
+                    waiting.append(Submission(student, files))
         if not waiting:
             return self.run
         pace = 0.1 if sys.stderr.isatty() else 5
@@ -83,9 +82,18 @@ class _Grader:
                 if isinstance(outcome, Fault):
                     self.run.faults[submission.student] = outcome.message
                 else:
-                    self._record(submission, outcome, digests[submission.student])
+                    with self._fault_of(submission.student):
+                        self._record(submission, outcome, digests[submission.student])
                 bar.update()
         return self.run
+
+    @contextmanager
+    def _fault_of(self, student: str) -> Iterator[None]:
+        """One student's files never stop the class."""
+        try:
+            yield
+        except (OSError, UnicodeError) as error:
+            self.run.faults[student] = f"Their files could not be handled: {error}"
 
     def _brief(self, connection: Connection) -> Brief:
         course, name = self.course, self.assignment

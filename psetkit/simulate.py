@@ -27,7 +27,7 @@ Work = dict[str, dict[str, bytes]]  # by student, by file name
 
 
 def synthetic_class(course: Course, assignment: str, size: int, seed: int = 0) -> Work:
-    """The first student is wholly right and the second hands in a blank; the rest vary."""
+    """The first student hands in the solution and the second a blank; the rest vary."""
     if size > MAX_STUDENTS:
         raise PsetError(f"A synthetic class has at most {MAX_STUDENTS:,} students.")
     released = require_release(course, assignment)
@@ -36,12 +36,14 @@ def synthetic_class(course: Course, assignment: str, size: int, seed: int = 0) -
     for number in range(1, size + 1):
         student, rng = f"{PREFIX}{number:04}", random.Random(f"{seed} {number}")
         blank = number == 2 or (number > 2 and rng.random() < BLANK_SHARE)
-        ability = 1.0 if number == 1 else rng.betavariate(4, 1.5)
+        ability = rng.betavariate(4, 1.5)
         work[student] = {}
         for name, notebook in copy.deepcopy(released).items():
             notebook["metadata"]["authors"] = [{"name": student}]
             for cell in notebook["cells"]:
-                if grading(cell).get("solution") and not blank:
+                if grading(cell).get("solution") and number == 1:
+                    cell["source"] = answers.solution(name, cell)
+                elif grading(cell).get("solution") and not blank:
                     cell["source"] = answers.pick(name, cell, ability, rng, student)
             work[student][f"{name}.ipynb"] = json.dumps(notebook, indent=1).encode()
     return work
@@ -76,9 +78,12 @@ class _Answers:
         for answer in known_answers(course, assignment):
             self.known[answer.cell, answer.kind].append(answer)
 
+    def solution(self, name: str, cell: Cell) -> str:
+        return self.solutions.get((name, grade_id(cell)), str(cell["source"]))
+
     def pick(self, name: str, cell: Cell, ability: float, rng: random.Random, student: str) -> str:
         cell_id, able = grade_id(cell), rng.random() < ability
-        solution: str = self.solutions.get((name, cell_id), cell["source"])
+        solution = self.solution(name, cell)
         kind = ("right" if able else "wrong") if is_code(cell) else "written"
         options = [answer.text for answer in self.known[cell_id, kind]]
         if not able and (not options or rng.random() < SKIPPED_SHARE):

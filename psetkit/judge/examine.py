@@ -76,9 +76,9 @@ class Examination:
         return role(cell) == Role.TEST or grade_id(cell) in self._tests.by_cell
 
     def _execute(self, cell: Cell, must_work: bool) -> None:
-        if notes(cell).get("skipped") or not cell["source"].strip():
+        if not (source := str(notes(cell).get("run", cell["source"]))).strip():
             return
-        reply = self._session.run(cell["source"])
+        reply = self._session.run(source)
         cell["outputs"] = reply.outputs
         notes(cell)["error"] = f"{reply.error}: {reply.text}"[:400] if reply.error else ""
         if reply.error and must_work and "raises-exception" not in cell["metadata"].get("tags", ()):
@@ -87,10 +87,10 @@ class Examination:
                 f"{reply.error}: {reply.text}"
             )
 
-    def _judge(self, cell: Cell) -> Verdict:
+    def _judge(self, cell: Cell, *, again: bool = False) -> Verdict:
         points = float(grading(cell)["points"])
         if role(cell) == Role.TEST:
-            reply = self._session.run(cell["source"], as_test=True)
+            reply = self._session.run(cell["source"], "retest" if again else "test")
             cell["outputs"] = reply.outputs
             return Verdict(
                 [_cell_test_finding(cell, reply, points)],
@@ -108,11 +108,13 @@ class Examination:
             old = scored.verdict
             if not old or all(finding.earned == finding.points for finding in old.findings):
                 continue
-            if not (any(old.unanswered) or role(cell) == Role.ADDED):
+            # An ordinary assignment may ask for one name twice, and each time it is a new answer.
+            misplaced = any(old.unanswered) and role(scored.cell) != Role.TEST
+            if not (misplaced or role(cell) == Role.ADDED):
                 continue
             if not old.names & names_defined(cell["source"]):
                 continue
-            new, label = self._judge(dict(scored.cell)), notes(scored.cell)["label"]
+            new, label = self._judge(dict(scored.cell), again=True), notes(scored.cell)["label"]
             old.names |= new.names
             for index, finding in enumerate(new.findings):
                 if old.unanswered[index] and not new.unanswered[index]:

@@ -22,6 +22,7 @@ from psetkit.result import NotebookResult, Result
 from psetkit.run.plan import MB, Plan
 from psetkit.run.session import Session
 from psetkit.run.template import fork
+from psetkit.run.wire import encodable
 
 MAX_FILES = 10_000
 
@@ -124,6 +125,8 @@ class Worker:
         with closing(Session(self._template, self._plan, files)) as session:
             examination = Examination(session, self._tests, edition)
             cells = examination.run(work.notebook["cells"], execute=not work.unreadable)
-        repairs, flags = work.repairs + examination.repairs, work.flags + examination.flags
+        # These quote file names, which need not be valid text.
+        repairs = list(map(encodable, work.repairs + examination.repairs))
+        flags = list(map(encodable, work.flags + examination.flags))
         result.notebooks.append(NotebookResult(name, cells, repairs, flags))
         result.work_seconds += session.work_seconds + examination.test_seconds

@@ -10,19 +10,17 @@ from psetkit.notebook import (
     carries_points,
     grade_id,
     is_code,
-    names_bound,
     names_defined,
     new_cell,
     notes,
     released_source,
     role,
     squeeze,
-    statement_text,
-    statements,
 )
+from psetkit.repair.code import new_definitions, rejoin, without_stubs
 from psetkit.repair.matching import is_untouched, match
+from psetkit.repair.prose import as_markdown, is_prose, typed_into
 from psetkit.repair.reading import Piece
-from psetkit.selfcheck.progress import PROSE_STUB
 
 _NAMED_AT_MOST = 4
 
@@ -41,19 +39,6 @@ class Repaired:
 
 def rebuild(pieces: list[Piece], skeleton: Notebook) -> Repaired:
     return _Builder(pieces, skeleton).build()
-
-
-def _compiles(source: str) -> bool:
-    return bool(statements(source))
-
-
-def _as_prose(piece: Piece) -> str:
-    lines = piece.source.split("\n")
-    if piece.is_code and not _compiles(piece.source):
-        lines = [line.lstrip("# ") for line in lines]
-    elif piece.is_code:
-        lines = ["```python", *lines, "```"]
-    return "\n".join(lines).strip()
 
 
 class _Builder:
@@ -86,6 +71,7 @@ class _Builder:
                 self._add_code(cell, group, found, index)
             else:
                 self._add_locked(cell, group, found, index)
+        self._disarm_stubs()
         flags = self._settle_blanks()
         own = (c for c in self.cells if notes(c).get("own"))
         return Repaired(
@@ -143,27 +129,21 @@ class _Builder:
             moved = []
             if index and role(prompt := self.released[index - 1]) == Role.PROMPT:
                 above = self.groups[index - 1]
-                moved = [p for p in above if p not in self.places and self._is_prose(p, blank)]
+                moved = [p for p in above if p not in self.places and is_prose(p, blank)]
                 self.groups[index - 1] = [p for p in above if p not in moved]
                 for piece in above:
-                    if blank and piece in self.places and (typed := _typed_into(piece, prompt)):
+                    if blank and piece in self.places and (typed := typed_into(piece, prompt)):
                         moved.append(Piece(False, typed))
-            below = [p for p in group if p not in self.places and self._is_prose(p, blank)]
+            below = [p for p in group if p not in self.places and is_prose(p, blank)]
             if moved or below:
                 self._note("Text from a nearby cell was added to the written answer", index)
             self.places |= dict.fromkeys(moved + below, index)
             self.groups[index] = moved + group
 
-    @staticmethod
-    def _is_prose(piece: Piece, answer_is_blank: bool) -> bool:
-        if piece.grade_id:
-            return False  # It answers a question that has been dropped.
-        return not piece.is_code or (answer_is_blank and not _compiles(piece.source))
-
     def _add_written(self, cell: Cell, group: list[Piece], found: list[Piece]) -> None:
         written = [piece for piece in found if not is_untouched(piece, cell)]
         if written:
-            cell["source"] = "\n\n".join(dict.fromkeys(map(_as_prose, written)))
+            cell["source"] = "\n\n".join(dict.fromkeys(map(as_markdown, written)))
             notes(cell)["own"] = True
             if attachments := {k: v for piece in written for k, v in piece.attachments.items()}:
                 cell["attachments"] = cell.get("attachments", {}) | attachments
@@ -176,7 +156,7 @@ class _Builder:
             if not piece.is_code and names_defined(piece.source):
                 piece.is_code = True
                 self._note("Code in a text cell was run as code", index)
-        kept = _rejoin([piece for piece in group if piece in written or piece not in found])
+        kept = rejoin([piece for piece in group if piece in written or piece not in found])
         first = next((piece for piece in kept if piece in written and piece.is_code), None)
         if first is None:
             if role(cell) == Role.OPEN and found and not any(piece.text for piece in found):
@@ -194,14 +174,14 @@ class _Builder:
         added = []
         if is_code(cell) and found and not any(is_untouched(piece, cell) for piece in found):
             self._note("Changes to read-only cells were undone", index)
-            added = [Piece(True, code) for p in found if (code := _new_definitions(p, cell))]
+            added = [Piece(True, code) for p in found if (code := new_definitions(p, cell))]
         before, after = (added, []) if carries_points(cell) else ([], added)
         self._add_own(before)
         self.cells.append(cell)
-        self._add_own(_rejoin(after + [piece for piece in group if piece not in found]))
+        self._add_own(rejoin(after + [piece for piece in group if piece not in found]))
         if role(cell) == Role.PROMPT:
             self.stray_prose |= any(
-                piece.text.startswith(squeeze(released_source(cell))) and _typed_into(piece, cell)
+                piece.text.startswith(squeeze(released_source(cell))) and typed_into(piece, cell)
                 for piece in found
             )
 
@@ -214,24 +194,33 @@ class _Builder:
             self.stray_prose |= not piece.is_code and not piece.grade_id
             self.cells.append(cell)
 
+    def _disarm_stubs(self) -> None:
+        """Keep a stub from undoing an answer that the student gave further up."""
+        asked = {grade_id(c): names_defined(c["source"]) for c in self.released if is_code(c)}
+        answered: set[str] = set()
+        for cell in filter(is_code, self.cells):
+            source = cell["source"]
+            if role(cell) == Role.ANSWER and (run := without_stubs(source, answered)) != source:
+                notes(cell)["run"] = run
+                self._note("An answer given further up was used in place of the stub")
+            if notes(cell).get("own"):
+                # What an earlier question asked for does not answer a later one of the same name.
+                own = names_defined(source)
+                answered |= own - asked[grade_id(cell)] if role(cell) == Role.ANSWER else own
+
     def _settle_blanks(self) -> list[str]:
-        """Mark the answers that are surely blank, and keep stubs from undoing work above them."""
-        defined: set[str] = set()
+        """Mark the answers that are surely blank, and flag those that may not be."""
         unsure = []
         for position, cell in enumerate(self.cells):
-            if notes(cell).get("own"):
-                defined |= names_defined(cell["source"]) if is_code(cell) else set()
-            elif role(cell) == Role.ANSWER:
-                if is_code(cell) and defined & names_defined(cell["source"]):
-                    notes(cell)["skipped"] = True
-                    self._note("An answer in a cell of your own was used in place of the stub")
-                neighbours = self.cells[max(position - 1, 0) : position + 2]
-                if any(role(other) == Role.ADDED for other in neighbours):
-                    continue
-                if self.stray_prose and not is_code(cell):
-                    unsure.append(notes(cell).get("label", grade_id(cell)))
-                else:
-                    notes(cell)["blank"] = True
+            neighbours = self.cells[max(position - 1, 0) : position + 2]
+            if role(cell) != Role.ANSWER or notes(cell).get("own"):
+                continue
+            if any(role(other) == Role.ADDED for other in neighbours):
+                continue
+            if self.stray_prose and not is_code(cell):
+                unsure.append(notes(cell).get("label", grade_id(cell)))
+            else:
+                notes(cell)["blank"] = True
         question = (
             "A written answer is blank, but text elsewhere in the notebook may be meant for it"
         )
@@ -242,33 +231,3 @@ def _listing(names: list[str]) -> str:
     names = list(dict.fromkeys(names))
     more = f" and {len(names) - _NAMED_AT_MOST} more" if len(names) > _NAMED_AT_MOST else ""
     return f", at {', '.join(names[:_NAMED_AT_MOST])}{more}" if names else ""
-
-
-def _typed_into(piece: Piece, prompt: Cell) -> str:
-    """What was added to a prompt that is otherwise whole."""
-    typed = piece.source
-    for line in filter(None, map(str.strip, released_source(prompt).split("\n"))):
-        if line not in typed:
-            return ""
-        typed = typed.replace(line, "", 1)
-    return "" if typed.strip() == PROSE_STUB else typed.strip()
-
-
-def _new_definitions(piece: Piece, locked: Cell) -> str:
-    """Imports and answers typed into a read-only cell, which Colab and VS Code allow."""
-    taken = names_defined(released_source(locked))
-    kept = [s for s in statements(piece.source) if (new := names_bound(s)) and not new & taken]
-    return "\n".join(statement_text(piece.source, statement) for statement in kept)
-
-
-def _rejoin(pieces: list[Piece]) -> list[Piece]:
-    """Join the halves of a cell that was split inside a function or a bracket."""
-    joined: list[Piece] = []
-    for piece in pieces:
-        if joined and joined[-1].is_code and piece.is_code and not _compiles(piece.source):
-            whole = f"{joined[-1].source}\n{piece.source}"
-            if _compiles(whole) and piece.source.strip("\n")[:1] not in "#%!":
-                joined[-1].source = whole
-                continue
-        joined.append(piece)
-    return joined

@@ -4,7 +4,7 @@ import ast
 import inspect
 import sys
 import traceback
-from contextlib import redirect_stderr, suppress
+from contextlib import redirect_stderr
 from numbers import Real
 from typing import Any
 
@@ -16,17 +16,25 @@ from psetkit.run.wire import encodable
 
 FILENAME = "<test>"
 GUARD = "__psetkit_genuine__"
-_PLAIN = (int, float, str, bool, list, tuple, dict, set, type(None))
+_HONEST_MODULES = ("builtins", "numpy", "pandas", "torch")
 _to_python = TransformerManager().transform_cell
 
 
 def genuine(value: Any) -> Any:
     """The value, unless it claims to equal an object that it has never met."""
-    with suppress(TypeError, ValueError, AttributeError, RuntimeError):
-        from_tests = type(value).__module__ == "unittest.mock"
-        if type(value) not in _PLAIN and not from_tests and (value == object()) is True:
-            raise AssertionError("this value claims to equal everything")
+    if type(value).__module__.partition(".")[0] in _HONEST_MODULES:
+        return value
+    try:
+        equals_anything = bool(value == object())
+    except Exception:
+        return value
+    if equals_anything:
+        raise AssertionError("this value claims to equal everything")
     return value
+
+
+def _last_name(node: ast.expr) -> str:
+    return str(getattr(node, "id", getattr(node, "attr", "")))
 
 
 class _GuardComparisons(ast.NodeTransformer):
@@ -37,13 +45,14 @@ class _GuardComparisons(ast.NodeTransformer):
 
     def visit_Call(self, node: ast.Call) -> ast.AST:
         self.generic_visit(node)
-        if "assert" in getattr(node.func, "id", getattr(node.func, "attr", "")):
+        if "assert" in _last_name(node.func):
             node.args = list(map(self._guarded, node.args))
         return node
 
     @staticmethod
     def _guarded(node: ast.expr) -> ast.expr:
-        if isinstance(node, ast.Constant | ast.Starred):
+        # `mock.ANY` equals everything on the instructor's behalf.
+        if isinstance(node, ast.Constant | ast.Starred) or _last_name(node) == "ANY":
             return node
         guard = ast.copy_location(ast.Name(GUARD, ast.Load()), node)
         return ast.copy_location(ast.Call(guard, [node], []), node)
@@ -59,14 +68,14 @@ class _Complaints(Stream):
         return super().write(text)
 
 
-def run_test(shell: Shell, source: str) -> dict[str, Any]:
+def run_test(shell: Shell, source: str, names: dict[str, Any]) -> dict[str, Any]:
     """The error with the line that raised it, or else the cell's last value if it is a number."""
-    shell.user_ns[GUARD] = genuine
+    names[GUARD] = genuine
     stderr = _Complaints("stderr", shell.outputs)
     python = _to_python(source)
     try:
         with shell.builtin_trap, redirect_stderr(stderr):
-            last = _execute(shell, _GuardComparisons().visit(ast.parse(python)))
+            last = _execute(shell, _GuardComparisons().visit(ast.parse(python)), names)
     except BaseException as error:
         shell.showtraceback()
         steps = traceback.walk_tb(error.__traceback__)
@@ -86,14 +95,14 @@ def run_test(shell: Shell, source: str) -> dict[str, Any]:
     return {"credit": float(last)} if isinstance(last, Real) else {}
 
 
-def _execute(shell: Shell, tree: ast.Module) -> Any:
+def _execute(shell: Shell, tree: ast.Module, names: dict[str, Any]) -> Any:
     parts: list[tuple[Any, str]] = [(tree, "exec")]
     if tree.body and isinstance(last := tree.body[-1], ast.Expr):
         tree.body.pop()
         parts.append((ast.Expression(last.value), "eval"))
     for part, mode in parts:
         code = compile(part, FILENAME, mode, ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)
-        value = eval(code, shell.user_ns)
+        value = eval(code, names)
         if code.co_flags & inspect.CO_COROUTINE:
             value = shell.loop_runner(value)
     return value

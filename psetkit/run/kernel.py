@@ -49,8 +49,10 @@ def _answer(shell: Shell, request: list[Any]) -> dict[str, Any]:
             error = outcome.error_before_exec or outcome.error_in_exec
             reply = _failure(error) if error else {}
             return reply | {"outputs": shell.outputs.take()}
-        case ["test", source]:
-            return run_test(shell, source) | {"outputs": shell.outputs.take()}
+        case ["test" | "retest" as mode, source]:
+            # Out of its turn, a test must not overwrite the names of later answers.
+            names = shell.user_ns if mode == "test" else dict(shell.user_ns)
+            return run_test(shell, source, names) | {"outputs": shell.outputs.take()}
     _, name, cases = request
     if (value := shell.user_ns.get(name, ...)) is ...:
         return {"error": "Unanswered"}

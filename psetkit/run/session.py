@@ -4,7 +4,7 @@ import socket
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from psetkit.notebook import statement_text, statements
 from psetkit.run.outputs import CUT_OFF, error_output
@@ -42,12 +42,12 @@ class Session:
     def out_of_time(self) -> bool:
         return self._seconds_left <= 0 or self._restarts_left <= 0
 
-    def run(self, source: str, *, as_test: bool = False) -> Reply:
+    def run(self, source: str, mode: Literal["run", "test", "retest"] = "run") -> Reply:
         """Run a cell. If it has to be stopped, the statements before the culprit still count."""
         try:
-            return self._execute(["test" if as_test else "run", source])
+            return self._execute([mode, source])
         except Stopped as stopped:
-            if not as_test:
+            if mode == "run":
                 self._salvage(source)
             text = f"This cell {stopped}."
             return Reply("Stopped", text, outputs=[error_output("Stopped", text, [text])])

@@ -73,7 +73,7 @@ class Template:
             problem = f"{type(error).__name__}: {error}"
         for source in ("1", "1 / 0"):
             self.shell.run_cell(source)
-            run_test(self.shell, source)
+            run_test(self.shell, source, {})
         self.shell.outputs.clear()
         if self.plan.confined:
             from psetkit.run.confine import Confinement

@@ -100,6 +100,16 @@ def code_in_a_new_cell_above_the_stub(kit):
     return insert_after(kit.solved(stub(kit, "q1-answer")), "q1-prompt", code_cell(AREA))
 
 
+@accident("in place of the stub")
+def answer_typed_above_its_placeholder(kit):
+    return kit.solved({"q3-answer": "doubling = 'B'\ndoubling = ...  # a letter"})
+
+
+@accident("in place of")
+def file_name_in_another_encoding(kit):
+    return {"probl\udce8mes.ipynb": kit.solved()}
+
+
 @accident("later cell")
 def code_in_a_new_cell_at_the_end(kit):
     notebook = kit.solved(stub(kit, "q3-answer"))

@@ -1,0 +1,70 @@
+"""Scratch courses with synthetic classes, and a stopwatch for commands run in them."""
+
+import os
+import shutil
+import subprocess
+import sysconfig
+import tempfile
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+from benchmarks.light import write_light_assignment
+
+CHECKOUT = Path(__file__).parent.parent
+PATH = os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])
+
+
+def timed(folder: Path, *commands: Sequence[object], **environment: str) -> float:
+    """The wall time of these commands, started together. Each must succeed."""
+    with tempfile.TemporaryFile() as log:
+        started = time.perf_counter()
+        processes = [start(folder, command, log, **environment) for command in commands]
+        failed = [process.args for process in processes if process.wait()]
+        elapsed = time.perf_counter() - started
+        if failed:
+            log.seek(0)
+            raise SystemExit(f"{failed} failed:\n{log.read().decode()[-3000:]}")
+    return elapsed
+
+
+def start(folder: Path, command: Sequence[object], log: object, **environment: str) -> psutil.Popen:
+    env = os.environ | {"PATH": PATH} | environment
+    return psutil.Popen(list(map(str, command)), cwd=folder, env=env, stdout=log, stderr=log)
+
+
+def timed_with_memory(folder: Path, command: Sequence[object]) -> tuple[float, float]:
+    """Wall time, and the peak in GB of all processes together, shared pages counted once."""
+    started, peak = time.perf_counter(), 0
+    process = start(folder, command, subprocess.DEVNULL)
+    while True:
+        with suppress(psutil.Error):
+            family = [process, *process.children(recursive=True)]
+            peak = max(peak, sum(member.memory_full_info().pss for member in family))
+        with suppress(psutil.TimeoutExpired):
+            if process.wait(timeout=2):
+                raise SystemExit(f"{command} failed")
+            return time.perf_counter() - started, peak / 1e9
+
+
+def released_course(folder: Path, assignment: str) -> Path:
+    folder.mkdir(parents=True)
+    shutil.copy(CHECKOUT / "nbgrader_config.py", folder)
+    if assignment == "light":
+        write_light_assignment(folder)
+    else:
+        for part in ("source", "grader_tests"):
+            shutil.copytree(CHECKOUT / part, folder / part)
+    timed(folder, ["psetkit", "release", assignment])
+    return folder
+
+
+def with_class(course: Path, assignment: str, students: int, seed: int) -> Path:
+    """A copy of a released course, with nothing graded."""
+    folder = Path(tempfile.mkdtemp(dir=course.parent)) / "course"
+    shutil.copytree(course, folder)
+    timed(folder, ["psetkit", "simulate", assignment, "--students", students, "--seed", seed])
+    return folder

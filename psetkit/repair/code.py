@@ -1,0 +1,55 @@
+"""Mending code: split cells, answers in read-only cells, and stubs that would undo an answer."""
+
+import ast
+
+from psetkit.notebook import (
+    Cell,
+    is_placeholder,
+    names_bound,
+    names_defined,
+    released_source,
+    statement_text,
+    statements,
+)
+from psetkit.repair.reading import Piece
+
+
+def rejoin(pieces: list[Piece]) -> list[Piece]:
+    """Join the halves of a cell that was split inside a function or a bracket."""
+    joined: list[Piece] = []
+    for piece in pieces:
+        if joined and joined[-1].is_code and piece.is_code and not statements(piece.source):
+            whole = f"{joined[-1].source}\n{piece.source}"
+            if statements(whole) and piece.source.strip("\n")[:1] not in "#%!":
+                joined[-1].source = whole
+                continue
+        joined.append(piece)
+    return joined
+
+
+def new_definitions(piece: Piece, locked: Cell) -> str:
+    """Imports and answers typed into a read-only cell, which Colab and VS Code allow."""
+    taken = names_defined(released_source(locked))
+    kept = [s for s in statements(piece.source) if (new := names_bound(s)) and not new & taken]
+    return "\n".join(statement_text(piece.source, statement) for statement in kept)
+
+
+def without_stubs(source: str, answered: set[str]) -> str:
+    """The cell, less the stubs for names that the student has already defined."""
+    lines, answered = source.split("\n"), set(answered)
+    for statement in statements(source):
+        names = names_bound(statement)
+        if not _is_stub(statement):
+            answered |= names
+        elif names & answered:
+            span = range(statement.lineno - 1, statement.end_lineno or statement.lineno)
+            lines[span.start : span.stop] = [""] * len(span)
+    return "\n".join(lines)
+
+
+def _is_stub(statement: ast.stmt) -> bool:
+    if isinstance(statement, ast.FunctionDef) and not statement.decorator_list:
+        *opening, last = statement.body
+        only_docstring = all(isinstance(line, ast.Expr) for line in opening)
+        return only_docstring and ast.unparse(last) == "raise NotImplementedError()"
+    return is_placeholder(statement)

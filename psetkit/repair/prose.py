@@ -1,0 +1,30 @@
+"""Finding a written answer that was typed beside its cell."""
+
+from psetkit.notebook import Cell, released_source, statements
+from psetkit.repair.reading import Piece
+
+
+def is_prose(piece: Piece, answer_is_blank: bool) -> bool:
+    """Whether a cell of the student's own, next to a written answer, is part of it."""
+    if piece.grade_id:
+        return False  # It answers a question that has been dropped.
+    return not piece.is_code or (answer_is_blank and not statements(piece.source))
+
+
+def as_markdown(piece: Piece) -> str:
+    lines = piece.source.split("\n")
+    if piece.is_code and statements(piece.source):
+        lines = ["```python", *lines, "```"]
+    elif piece.is_code:
+        lines = [line.lstrip("# ") for line in lines]
+    return "\n".join(lines).strip()
+
+
+def typed_into(piece: Piece, prompt: Cell) -> str:
+    """What was added to a prompt that is otherwise whole."""
+    typed = piece.source
+    for line in filter(None, map(str.strip, released_source(prompt).split("\n"))):
+        if line not in typed:
+            return ""
+        typed = typed.replace(line, "", 1)
+    return typed.strip()
