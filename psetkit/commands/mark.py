@@ -65,7 +65,8 @@ def _read(course: "Course", assignment: str, sheets: list[Path]) -> None:
     if not sheets:
         raise PsetError(f"{relpath(folder)} has no sheets. Write one by naming a question.")
     outcome = read_sheets(course, assignment, sheets)
-    print(f"Recorded {count(outcome.marks, 'mark')} and {count(outcome.comments, 'comment')}.")
+    recorded = f"Recorded {count(outcome.marks, 'mark')} and {count(outcome.comments, 'comment')}."
+    print(recorded, *outcome.replaced, sep="\n  ")
     if outcome.refused:
         lines = ["These rows were not recorded. Mark them on a new sheet:", *outcome.refused]
         raise PsetError("\n  ".join(lines))

@@ -60,7 +60,7 @@ def write_feedback(course: Course, assignment: str, students: list[str] | None =
             written.pages[student] = folder / next(iter(pages))
             if standing.status != "graded":
                 written.provisional.append(student)
-        if students is None and written.pages and not refused:
+        if students is None and written.pages:
             write_whole(archive, _zipped(course, assignment, written.pages))
             written.archive = archive
     if refused:

@@ -35,6 +35,7 @@ class Edit:
 class Outcome:
     marks: int = 0
     comments: int = 0
+    replaced: list[str] = field(default_factory=list)
     refused: list[str] = field(default_factory=list)
 
 
@@ -135,6 +136,8 @@ def _record(edit: Edit, book: MarkBook, standing: Standing | None, outcome: Outc
         if mark is not None:
             answer.set_mark(mark)
             outcome.marks += 1
+            if now.mark is not None:
+                outcome.replaced.append(f"{edit.where}: {points(now.mark)} became {points(mark)}.")
         if comment is not None:
             answer.set_comment(comment)
             outcome.comments += 1

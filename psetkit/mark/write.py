@@ -2,6 +2,7 @@
 
 import difflib
 from dataclasses import dataclass
+from os.path import relpath
 from pathlib import Path
 
 from markupsafe import Markup
@@ -35,7 +36,7 @@ class Answer:
 
 
 def write_sheet(course: Course, assignment: str, typed: str, anonymous: bool) -> tuple[Path, int]:
-    """The sheet and its number of answers. Its page lies beside it."""
+    """The sheet and its number of answers. Work left out is named once the rest is written."""
     with course.lock(assignment):
         standings = [s for s in load_standings(course, assignment) if s.status != "missing"]
         if not standings:
@@ -59,8 +60,8 @@ def write_sheet(course: Course, assignment: str, typed: str, anonymous: bool) ->
                 Entry(standing.student, question.key, digest, given, given, place)
             )
             answers.append(answer)
-        if refused:
-            raise PsetError(f"The sheet would lack some work:\n{grade_again(assignment, refused)}")
+        if not answers:
+            raise PsetError(f"No sheet was written.\n{grade_again(assignment, refused)}")
         # Keys are random, so their order says nothing of who is who.
         answers.sort(key=lambda a: (a.blank, a.given.mark is not None, a.key if anonymous else ""))
 
@@ -77,6 +78,8 @@ def write_sheet(course: Course, assignment: str, typed: str, anonymous: bool) ->
             anonymous=anonymous,
         )
         write_whole(path.with_suffix(".html"), page)
+    if refused:
+        raise PsetError(f"{relpath(path)} was written without:\n{grade_again(assignment, refused)}")
     return path, len(answers)
 
 

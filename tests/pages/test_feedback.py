@@ -8,9 +8,10 @@ from zipfile import ZipFile
 import nbgrader
 import pytest
 from bs4 import BeautifulSoup
-from kit import Kit, cell_of
+from kit import Kit, cell_of, insert_after, text_cell
 
 from psetkit.lms.synthetic import write_download
+from psetkit.notebook import grade_id
 
 
 def page_file(kit, student):
@@ -95,7 +96,8 @@ def test_work_that_needs_grading_loses_its_page_and_is_named(graded, cause):
     assert "bob: " in error
     assert "grade it again" in error
     assert not page_file(graded, "bob").exists()
-    assert not (graded.root / "exports/circles/feedback.zip").exists()
+    names = ZipFile(graded.root / "exports/circles/feedback.zip").namelist()
+    assert [name.partition("/")[0] for name in names] == ["ada", "cyd"]
     assert page_file(graded, "cyd").exists()
     graded.psetkit("grade", "--force")
     graded.psetkit("feedback")
@@ -131,7 +133,7 @@ def test_work_from_an_lms_and_from_the_exchange_both_go_back(kit, tmp_path):
     assert released.read_bytes() == page_file(kit, "bob").read_bytes()
 
 
-def test_hidden_tests_in_cells_stay_hidden_even_from_a_traceback(released_starter, tmp_path):
+def test_hidden_tests_and_mark_schemes_in_cells_are_for_the_ta_alone(released_starter, tmp_path):
     guide = Path(nbgrader.__file__).parent / "docs/source/user_guide"
     kit = Kit(tmp_path, "ps1")
     shutil.copytree(guide / "source", tmp_path / "source")
@@ -141,10 +143,13 @@ def test_hidden_tests_in_cells_stay_hidden_even_from_a_traceback(released_starte
         "\n### BEGIN HIDDEN TESTS\nprint('TOP', 'SECRET')\n"
         "assert squares(12)[-1] == 144, 'TOP SECRET'\n### END HIDDEN TESTS"
     )
+    task = source["cells"][-1]
+    task["source"] += "\n=== BEGIN MARK SCHEME ===\nTwo for each.\n=== END MARK SCHEME ==="
     kit.save_source(source)
     kit.psetkit("release")
     short = "def squares(n):\n    return [i * i for i in range(1, min(n, 11) + 1)]"
-    kit.submit("ada", kit.solved({"squares": short}))
+    notebook = kit.solved({"squares": short})
+    kit.submit("ada", insert_after(notebook, grade_id(task), text_cell("My two sums.")))
     kit.psetkit("grade")
     kit.psetkit("feedback")
     assert "TOP SECRET" in json.dumps(cell_of(kit.autograded("ada"), "correct_squares")["outputs"])
@@ -155,3 +160,9 @@ def test_hidden_tests_in_cells_stay_hidden_even_from_a_traceback(released_starte
     assert "assert squares(1) == [1]" in text
     assert "SECRET" not in text
     assert "squares(12)" not in text
+    assert "Two for each." not in text
+
+    kit.psetkit("mark", grade_id(task))
+    sheet = (tmp_path / "exports/ps1/marking" / f"{grade_id(task)}.csv").read_text()
+    assert "Two for each." in sheet
+    assert "My two sums." in sheet

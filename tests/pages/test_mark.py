@@ -137,9 +137,9 @@ def test_a_mark_from_the_formgrader_is_never_undone(graded, give):
 
 def test_a_ta_can_change_her_mind(graded):
     sheet = Sheet(graded)
-    for mark, comment in (("1", "Hm"), ("0", "")):
+    for old, mark, comment in (("0", "1", "Hm"), ("1", "0", "")):
         sheet.save(cyd=(mark, comment))
-        graded.psetkit("mark", "--read")
+        assert f"row 8: {old} became {mark}." in graded.psetkit("mark", "--read").out
         assert given(graded, "cyd") == (float(mark), comment or None)
 
 
@@ -154,6 +154,14 @@ def test_two_tas_can_share_copies_of_a_sheet(graded, tmp_path):
         graded.psetkit("mark", "--read", tmp_path / name)
     marks = [given(graded, student) for student in ("ada", "bob", "cyd")]
     assert marks == [(2, "Good"), (1, "Thin"), (1, None)]
+
+
+def test_work_that_needs_grading_is_named_and_holds_nobody_up(graded):
+    graded.submit("bob", graded.solved())
+    assert "bob: it is new or has changed" in graded.psetkit("mark", "q5", ok=False).err
+    sheet = (graded.root / "exports/circles/marking/q5.csv").read_text()
+    assert "(ada)" in sheet
+    assert "(bob)" not in sheet
 
 
 def test_a_question_is_found_by_label_and_a_wrong_one_is_explained(graded):
