@@ -1,4 +1,4 @@
-"""A hash of everything but the submission that can change a score."""
+"""Hashes of everything but the submission that can change a score."""
 
 import os
 import site
@@ -11,21 +11,29 @@ from psetkit.course import Course
 from psetkit.files import digest_files, digest_text, regular_files
 from psetkit.judge.jobs import Brief
 from psetkit.judge.pool import course_packages
+from psetkit.record.layout import Layout
 from psetkit.run.readable import package_paths
 
 
-def grader_digest(course: Course, assignment: str, brief: Brief) -> str:
+# Beside the hidden tests, but no score depends on them.
+_NOT_TESTS = (".*", "known.py", "edition.py", "rubrics.md")
+
+
+def tests_digest(course: Course, assignment: str, layout: Layout) -> str:
+    """The questions, their points and their tests. It is the same on every machine."""
     others = [name for name in course.assignments() if name != assignment]
-    tests = {
-        name: path
-        for name, path in regular_files(brief.tests.parent, [".*"], follow_links=True).items()
-        if name.partition("/")[0] not in others
-    }
+    files = regular_files(course.tests(assignment).parent, _NOT_TESTS, follow_links=True)
+    ours = {name: path for name, path in files.items() if name.partition("/")[0] not in others}
+    return digest_text(digest_files(ours), layout.checksums)
+
+
+def grader_digest(course: Course, assignment: str, brief: Brief) -> str:
+    """The rest: the release as a whole, the settings and the installed packages."""
     packages = course_packages(course, assignment, brief)
     installed = (Path(folder).glob("*.dist-info") for folder in site.getsitepackages())
     return digest_text(
         brief.editions,
-        digest_files(tests),
+        brief.rubrics,
         digest_files(brief.support),
         course.limits.trait_values(config=True),
         course.settings.preload.get(assignment),

@@ -15,7 +15,7 @@ from psetkit import late
 from psetkit.course import Course
 from psetkit.errors import PsetError
 from psetkit.files import digest_files, fill_folder, overlay, regular_files
-from psetkit.fingerprint import grader_digest
+from psetkit.fingerprint import grader_digest, tests_digest
 from psetkit.judge.jobs import Brief, Fault, Graded, Submission
 from psetkit.judge.pool import start_judges
 from psetkit.notebook import Notebook, points_by_cell
@@ -57,7 +57,8 @@ class _Grader:
             self.layout = Layout.read(connection, assignment)
             self.brief = self._brief(connection)
             self.recorded = recorded_scores(connection, self.layout)
-        self.digest = grader_digest(course, assignment, self.brief)
+        self.tests_digest = tests_digest(course, assignment, self.layout)
+        self.grader_digest = grader_digest(course, assignment, self.brief)
         self.run = Run()
 
     def grade(self, students: list[str], force: bool) -> Run:
@@ -119,7 +120,9 @@ class _Grader:
 
     def _is_current(self, student: str, digest: str) -> bool:
         result = Result.load(self.course.result_file(self.assignment, student))
-        if not result or (result.submission_digest, result.grader_digest) != (digest, self.digest):
+        if not result or result.submission_digest != digest:
+            return False
+        if (result.tests_digest, result.grader_digest) != (self.tests_digest, self.grader_digest):
             return False
         folder = self.course.autograded(self.assignment, student)
         scores: dict[Question, float | None] = {
@@ -134,7 +137,8 @@ class _Grader:
     def _record(self, submission: Submission, graded: Graded, digest: str) -> None:
         """The result file goes last: until it is there, a new run grades this student again."""
         result, student = graded.result, submission.student
-        result.submission_digest, result.grader_digest = digest, self.digest
+        result.submission_digest = digest
+        result.tests_digest, result.grader_digest = self.tests_digest, self.grader_digest
         path = self.course.result_file(self.assignment, student)
         # A result that outlived its gradebook says nothing about the flags and marks in a new one.
         earlier = Result.load(path) if student in self.recorded else None

@@ -50,6 +50,7 @@ class Result(msgspec.Struct):
     student: str
     notebooks: list[NotebookResult]
     submission_digest: str = ""
+    tests_digest: str = ""
     grader_digest: str = ""
     work_seconds: float = 0.0
     format: int = FORMAT

@@ -11,6 +11,7 @@ from sqlalchemy import Connection, select
 
 from psetkit.course import Course
 from psetkit.files import digest_files, regular_files
+from psetkit.fingerprint import tests_digest
 from psetkit.late import Lateness, assess
 from psetkit.lms.receipts import Receipt, load_receipts
 from psetkit.notebook import grade_id
@@ -69,7 +70,7 @@ class Standing:
     comments: dict[Question, Comment] = field(default_factory=dict)
     late: Lateness = field(default_factory=Lateness)
     result: Result | None = None
-    # The work in submitted/ is not what the marks are for: grading must run first.
+    # The work or its tests are not what the marks are for: grading must run first.
     stale: bool = False
 
     @property
@@ -114,7 +115,7 @@ def load_standings(course: Course, assignment: str) -> list[Standing]:
 
     receipts, submitters = load_receipts(course, assignment), set(course.submitters(assignment))
     excluded = set(course.directory.student_id_exclude.split(","))
-    standings = []
+    standings, tests = [], tests_digest(course, assignment, layout)
     for student in sorted({*people, *submitters} - excluded):
         standing = people.get(student) or Standing(student)
         standings.append(standing)
@@ -130,7 +131,7 @@ def load_standings(course: Course, assignment: str) -> list[Standing]:
         if student in lateness:
             standing.late = lateness[student]
             standing.result = Result.load(course.result_file(assignment, student))
-            standing.stale = student in submitters and _changed(course, assignment, standing)
+            standing.stale = student in submitters and _changed(course, assignment, standing, tests)
             _set_status(standing, student in flagged, set(grades[student]))
         elif student in submitters:
             standing.stale = True
@@ -143,7 +144,7 @@ def _set_status(standing: Standing, flagged: bool, recorded: set[Question]) -> N
     if flagged:
         reasons += (result and result.flags) or ["Flagged in the Formgrader."]
     if standing.stale:
-        reasons.append("The work has changed since it was graded.")
+        reasons.append("The work, or a test, has changed since it was graded.")
     judged = {(n.name, cell.id) for n in result.notebooks for cell in n.cells} if result else set()
     added = [
         mark.cell
@@ -162,10 +163,10 @@ def _set_status(standing: Standing, flagged: bool, recorded: set[Question]) -> N
         reasons.append(f"To mark: {', '.join(waiting)}.")
 
 
-def _changed(course: Course, assignment: str, standing: Standing) -> bool:
+def _changed(course: Course, assignment: str, standing: Standing, tests: str) -> bool:
     files = regular_files(course.submitted(assignment, standing.student), course.directory.ignore)
-    if standing.result:
-        return standing.result.submission_digest != digest_files(files)
+    if result := standing.result:
+        return (result.submission_digest, result.tests_digest) != (digest_files(files), tests)
     # Stock nbgrader keeps no digest, so its timestamp is all there is to go by.
     with suppress(KeyError, ValueError, OverflowError):
         stamp = parse_utc(files["timestamp.txt"].read_text().strip())

@@ -32,7 +32,7 @@ class NeedsGrading(PsetError):
 def graded_cells(course: Course, assignment: str, standing: Standing) -> dict[str, list[Cell]]:
     """The cells of each of a student's graded notebooks."""
     if standing.stale:
-        raise NeedsGrading("it is new or has changed since grading")
+        raise NeedsGrading("it is new, or it or a test has changed since grading")
     if standing.result is None:
         raise NeedsGrading("psetkit did not grade it")
     folder = course.autograded(assignment, standing.student)

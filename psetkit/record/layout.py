@@ -28,6 +28,7 @@ class Layout:
     graded: dict[Question, str]
     commented: dict[Question, str]
     points: dict[Question, float]
+    checksums: list[str]
 
     @classmethod
     def read(cls, connection: Connection, assignment: str) -> "Layout":
@@ -41,12 +42,14 @@ class Layout:
             .where(ours)
         ).all()
         notebooks = connection.execute(select(NOTEBOOKS.c.name, NOTEBOOKS.c.id).where(ours))
+        checksums = select(SOURCES.c.checksum).join_from(SOURCES, NOTEBOOKS).where(ours)
         return cls(
             key,
             {row.name: row.id for row in notebooks},
             graded={(nb, cell): id_ for nb, cell, id_, kind, _ in rows if kind != "SolutionCell"},
             commented={(nb, cell): id_ for nb, cell, id_, kind, _ in rows if kind != "GradeCell"},
             points={(nb, cell): points for nb, cell, _, _, points in rows if points is not None},
+            checksums=sorted(filter(None, connection.scalars(checksums))),
         )
 
     def masters(self, connection: Connection, notebook: str) -> dict[str, str]:

@@ -167,6 +167,8 @@ def test_a_fixed_test_regrades_by_itself(kit):
     kit.submit("bo", kit.solved())
     kit.psetkit("grade")
     edit_tests(kit, '"doubling", "B"', '"doubling", "AB"')
+    kit.psetkit("export", "--unfinished")
+    assert (kit.root / "exports/circles/grades.csv").read_text().count("a test, has changed") == 2
     told = kit.psetkit("grade").out
     assert "ada  7 → 8" in told and "bo   8 →" not in told
 
