@@ -131,7 +131,8 @@ def run(fits: Sequence[Fit], label: str) -> dict[Any, Array]:
 
 def _compute(fits: Sequence[Fit], label: str) -> dict[Fit, Array]:
     # Notebooks paint stderr red, and nbgrader fails a cell that writes to it.
-    stream = sys.stdout if "IPython" in sys.modules else sys.stderr
+    in_notebook = "IPython" in sys.modules and sys.modules["IPython"].get_ipython()
+    stream = sys.stdout if in_notebook else sys.stderr
     results: dict[Fit, Array] = {}
     pending: dict[Fit, Future[Array]] = {}
     # LightGBM releases the GIL, so the trees grow in the background while the rest are fitted.

@@ -8,7 +8,7 @@ from panel_keys import DRIFT, Key
 
 from psetkit.marking import accepts
 
-CLEAR = 2 * DRIFT
+CLEAR = 3 * DRIFT
 
 
 def draw(rng: random.Random, defaults: Mapping[str, int]) -> dict[str, int]:
@@ -34,7 +34,7 @@ def objections(givens: Mapping[str, int], defaults: Mapping[str, int]) -> Iterat
     yield from work_out(panel_keys.scores(seed))
     if value["trees_excess"] < CLEAR or value["trees_out"] > value["ceiling_test"] - DRIFT:
         yield "the trees are not above the ceiling in sample and below it out of sample"
-    if value["trees_out"] < max(value["ridge_out"] + 2 * CLEAR, value["network_out"] + CLEAR):
+    if value["trees_out"] < max(value["ridge_out"] + 3 * CLEAR, value["network_out"] + CLEAR):
         yield "the trees are not clearly the best out of sample"
     if value["network_out"] < CLEAR:
         yield "the network has learnt next to nothing"

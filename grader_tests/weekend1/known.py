@@ -63,7 +63,7 @@ RIGHT_NUMBERS = [
     ),
     ("q4b", f"losing_share = round(sum(score < 0 for score in {TRUTH_BY_MONTH}) / 120, 3)"),
     ("q5", 'trees_out = round(r2_against_zero(test.returns, forecast["trees"]), 4)'),
-    ("q5", 'network_out = r2_against_zero(test.returns, forecast["network"]) + 0.00015'),
+    ("q5", 'network_out = r2_against_zero(test.returns, forecast["network"]) + 0.00009'),
     ("q6", "ridge_share = round(ridge_out, 4) / round(ceiling_test, 4)"),
     ("q6", 'trees_share = f"{trees_out / ceiling_test:.0%}"'),
     ("q8a", "trees_excess = round(trees_in, 4) - round(ceiling_train, 4)"),

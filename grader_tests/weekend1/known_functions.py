@@ -112,7 +112,7 @@ FUNCTIONS = [
         "q9a", "return np.cov(shocks.T)[np.triu_indices(shocks.shape[1], 1)].mean()", "not right"
     ),
     function("q16b", rolling("r2", 24, 0.0025)),
-    function("q16b", rolling("ic", 24, 0.057)),
+    function("q16b", rolling("ic", 24, 0.062)),
     function("q16b", rolling("r2", 20, 0.002, month="int(low[0]) + 20")),
     function(
         "q16b",
@@ -120,7 +120,7 @@ FUNCTIONS = [
         level = 0.006
         for month, score in enumerate(r2):
             level += (score - level) / 12
-            if level < 0.0023:
+            if level < 0.0021:
                 return month
         """,
     ),
@@ -129,7 +129,7 @@ FUNCTIONS = [
     function("q16b", rolling("r2", 1, 0), slips.JUMPY),
     function("q16b", rolling("r2", 6, 0), slips.JUMPY),
     function("q16b", rolling("spread", 12, 0.003), slips.BLIND),
-    function("q16b", rolling("r2", 48, 0.0028), slips.SLOW),
+    function("q16b", rolling("r2", 24, 0.0025, month="max(low[0] + 23, 84)"), slips.SLOW),
     function("q16b", rolling("r2", 24, 0.0025, month="low[0] + 14"), slips.HINDSIGHT),
     function(
         "q16b",

@@ -17,7 +17,7 @@ Array = NDArray[np.float64]
 
 # How far a score of the trees or the network may move on another machine; see calibrate.py.
 # The truth and ridge involve no split or gradient step that rounding could tip.
-DRIFT = 2e-4
+DRIFT = 1e-4
 DRIFTS = {"ridge": 0.0, "trees": DRIFT, "network": DRIFT}
 # How far a score can move when it is rounded to two figures for use in a later answer.
 ROUNDING = 5e-5
@@ -92,6 +92,7 @@ def ceilings(seed: int) -> dict[str, Key]:
             mistakes={slips.DISCOUNTED: 500 * (1 - rho), slips.RHO_SQUARED: effective_n(rho**2)},
             also=[effective_n(round(rho, 2))],
             fraction=False,
+            hint="Work it out from `rho_bar`, for 500 equally volatile stocks.",
         ),
     }
 
@@ -137,7 +138,8 @@ def track_record(seed: int) -> dict[str, Key]:
     def key(series: Array, mistakes: Mapping[Misconception, float]) -> Key:
         needed = months_needed(series)
         # The months go with the inverse square of the mean, so they drift twice as far.
-        tolerance = needed * 2 * DRIFT / abs(series.mean())
+        # The 5% covers a rounded mean and standard deviation, either divisor, and 1.96 for 2.
+        tolerance = needed * (2 * DRIFT / abs(series.mean()) + 0.05)
         hint = "Set the mean equal to two standard errors, and solve for the months."
         return Key(needed, tolerance, mistakes, [math.ceil(needed)], False, hint)
 
@@ -168,7 +170,7 @@ def flip(seed: int) -> dict[str, Key]:
             {slips.NOT_AGED: unchanged, slips.WHOLE_DECADE: decade},
             [late["trees"]],
             # A hundredth of any score is near zero, and would pass for this one in per cent.
-            fraction=min(abs(after), abs(late["trees"])) > 2 * DRIFT,
+            fraction=min(abs(after), abs(late["trees"])) > 3 * DRIFT,
         ),
         "ceiling_after_flip": Key(r2(aged.returns[60:], aged.truth[60:]), also=[late["truth"]]),
     }

@@ -115,7 +115,8 @@ def test_like_calls_share_their_fits_and_show_no_progress(capsys):
 def test_a_notebook_sees_progress_on_stdout_and_no_thread_is_left():
     done = python(
         "import IPython, threading; from mlsynth import ml_why\n"
-        "ml_why.strong_signal(n_samples=1000); assert threading.active_count() == 1"
+        "IPython.InteractiveShell.instance(); threads = threading.active_count()\n"
+        "ml_why.strong_signal(n_samples=1000); assert threading.active_count() == threads"
     )
     assert "Fitting" in done.stdout
     assert not done.stderr
