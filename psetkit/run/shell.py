@@ -5,6 +5,7 @@ import getpass
 import subprocess
 import sys
 import traceback
+from contextlib import nullcontext
 from typing import Any
 
 from IPython.core.interactiveshell import InteractiveShell
@@ -54,6 +55,14 @@ class Shell(InteractiveShell):
                 frame.filename = self._short_name(frame.filename)
             lines = traceback.format_list(own) + traceback.format_exception_only(error)
         self.outputs.fail(type(error).__name__, str(error), lines)
+
+    def _format_exception_for_storage(self, *args: Any) -> dict[str, Any]:
+        """IPython would format the traceback again, for a history that nobody reads."""
+        return {}
+
+    def _tee(self, channel: str) -> Any:
+        """That history would also keep all that is printed, without limit."""
+        return nullcontext()
 
     def showsyntaxerror(self, *args: Any, **options: Any) -> None:
         self.showtraceback()
