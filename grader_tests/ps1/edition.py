@@ -6,7 +6,7 @@ from itertools import combinations, pairwise
 from random import Random
 
 from hidden_data import Array
-from numeric_keys import Givens, Key, numeric_keys
+from numeric_keys import Givens, Key, numeric_keys, routes
 from race_marks import weak_ranking
 
 import mlsynth
@@ -87,6 +87,10 @@ def _unfair_numbers(givens: Givens, defaults: Givens) -> Iterator[str]:
                 yield f'"{one.name}" and "{other.name}" look alike in {name}'
         if name.startswith("months") and abs(math.remainder(key.value, 1)) < 0.05:
             yield f"{name} is so near a whole month that rounding it up is a matter of luck"
+    for name, ways in routes(givens).items():
+        for earlier, step in ways:
+            if _passes_narrowly_or_better(step(printed[earlier].value), printed[name]):
+                yield f"the chapter's {name} would still follow from its {earlier}"
     if not 1 < keys["window_z"].value < 2.6:
         yield "the window's average is too ordinary, or too rare, to be a lucky accident"
 

@@ -10,6 +10,8 @@ import closed_forms as forms
 from psetkit.marking import Misconception
 
 Givens = Mapping[str, Any]
+# The name of an earlier answer, and how a later one follows from it.
+Route = tuple[str, Callable[[float], float]]
 
 WRONG_CEILING = Misconception(
     "Ceiling of the wrong years", "Score the trees and the truth on the same years."
@@ -106,13 +108,13 @@ def _window_z(mean: float, vol: float, months: int) -> Key:
     )
 
 
-def cross_term(givens: Givens) -> float:
+def _cross_term(givens: Givens) -> float:
     return float(-2 * givens["WINDOW_MEAN"] * givens["TEST_MEAN"] / givens["MEAN_SQUARE"])
 
 
 def _realised_cost(givens: Givens) -> Key:
     error, mean_square = givens["WINDOW_MEAN"], givens["MEAN_SQUARE"]
-    expected, cross = forms.intercept_cost(error, mean_square), cross_term(givens)
+    expected, cross = forms.intercept_cost(error, mean_square), _cross_term(givens)
     return Key(
         expected + cross,
         "Expand the mean squared error with the intercept and without it, and compare.",
@@ -162,4 +164,19 @@ def numeric_keys(g: Givens) -> dict[str, Key]:
         ),
         "realised_cost": _realised_cost(g),
         "return_corr": _return_corr(g["TRUTH_CORR"], g["CEILING_TEST"]),
+    }
+
+
+def routes(g: Givens) -> dict[str, list[Route]]:
+    """By answer, the right ways to work it out from an earlier number."""
+    return {
+        "r2_overscaled": [("r2_optimal", lambda peak: peak * forms.r2_at_scale(1, g["K"]))],
+        "months_strict": [
+            ("months_lenient", lambda months: months * (g["Z_STRICT"] / g["Z_LENIENT"]) ** 2)
+        ],
+        "window_z": [("window_se", lambda error: abs(g["WINDOW_MEAN"] / error))],
+        "realised_cost": [
+            ("expected_cost", lambda cost: cost + _cross_term(g)),
+            ("expected_cost", lambda cost: cost * (1 - 2 * g["TEST_MEAN"] / g["WINDOW_MEAN"])),
+        ],
     }

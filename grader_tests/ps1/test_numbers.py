@@ -2,32 +2,37 @@
 
 import math
 from contextlib import suppress
+from functools import partial
 
-import closed_forms as forms
 import pytest
-from numeric_keys import cross_term, numeric_keys
+from numeric_keys import numeric_keys, routes
 
 from psetkit.marking import Wrong
 
 
 @pytest.fixture
 def check(student, givens):
-    """`routes` work the answer out again from the student's earlier numbers."""
+    """`own_work` is a further way to get the answer from the student's functions."""
     keys = numeric_keys(givens)
 
-    def earlier(name):
-        return student.own_number(name, keys[name].value)
+    def carried(name, earlier, step):
+        number = student.own_number(earlier, keys[earlier].value)
+        # Beside a far larger number a step can be lost in rounding, and a mere copy would pass.
+        if number == student.number(name):
+            raise Wrong(f"`{name}` is a copy of `{earlier}`.")
+        return step(number)
 
-    def check(name, *routes, variants=lambda value: [value]):
+    def check(name, *own_work, variants=lambda value: [value]):
         key = keys[name]
+        ways = [*own_work, *(partial(carried, name, *r) for r in routes(givens).get(name, []))]
         if key.call:
-            routes += (lambda own: own_function(student, *key.call),)
+            ways.append(partial(own_function, student, *key.call))
 
         def follows():
             values = []
-            for route in routes:
+            for way in ways:
                 with suppress(Wrong, ArithmeticError):
-                    values += variants(route(earlier))
+                    values += variants(way())
             return values
 
         student.check_number(
@@ -67,9 +72,9 @@ def test_r2_optimal(check):
 
 
 @pytest.mark.cell("q1-1b")
-def test_r2_overscaled(check, givens):
+def test_r2_overscaled(check):
     """The enthusiast's score"""
-    check("r2_overscaled", lambda own: own("r2_optimal") * forms.r2_at_scale(1, givens["K"]))
+    check("r2_overscaled")
 
 
 @pytest.mark.cell("q1-2b")
@@ -86,10 +91,9 @@ def test_months_lenient(check):
 
 
 @pytest.mark.cell("q1-3b")
-def test_months_strict(check, givens):
+def test_months_strict(check):
     """Months to convince the strict sceptic"""
-    longer = (givens["Z_STRICT"] / givens["Z_LENIENT"]) ** 2
-    check("months_strict", lambda own: own("months_lenient") * longer, variants=or_rounded_up)
+    check("months_strict", variants=or_rounded_up)
 
 
 @pytest.mark.cell("q1-4a")
@@ -105,9 +109,9 @@ def test_window_se(check):
 
 
 @pytest.mark.cell("q1-5c", share=0.3)
-def test_window_z(check, givens):
+def test_window_z(check):
     """How far from zero the window's average landed"""
-    check("window_z", lambda own: givens["WINDOW_MEAN"] / own("window_se"), variants=either_sign)
+    check("window_z", variants=either_sign)
 
 
 @pytest.mark.cell("q1-5c")
@@ -124,18 +128,7 @@ def test_realised_cost(check, student, givens):
     def own_cost(miss):
         return own_function(student, "intercept_cost", miss, givens["MEAN_SQUARE"])
 
-    def plus_cross_term(own):
-        expected, cross = own("expected_cost"), cross_term(givens)
-        # Beside a far larger number the term is lost in rounding, and a mere copy would pass.
-        added = student.number("realised_cost") - expected
-        return expected + cross if added / cross > 0.5 else math.nan
-
-    check(
-        "realised_cost",
-        plus_cross_term,
-        lambda own: own("expected_cost") * (1 - 2 * luck / error),
-        lambda own: own_cost(error - luck) - own_cost(-luck),
-    )
+    check("realised_cost", lambda: own_cost(error - luck) - own_cost(-luck))
 
 
 @pytest.mark.cell("q1-8b")

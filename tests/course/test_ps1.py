@@ -183,15 +183,16 @@ def test_the_default_edition_tells_the_chapters_story():
     assert [text for text in objections if "chapter" not in text and "month" not in text] == []
 
 
-def test_the_chapters_answers_fail_in_every_draw():
+def test_the_chapters_answers_neither_pass_nor_follow_in_any_draw():
+    printed = {name: value for values in PRINTED.values() for name, value in values.items()}
     with course_module(TESTS / "edition.py") as edition:
-        for seed in range(100):
-            keys = edition["numeric_keys"](
-                DEFAULTS | edition["draw"](random.Random(seed), DEFAULTS)
-            )
-            for name, printed in (item for values in PRINTED.values() for item in values.items()):
-                rights = keys[name].value, *keys[name].also
-                assert not any(accepts(printed, key, keys[name].tolerance) for key in rights)
+        for seed in range(200):
+            givens = DEFAULTS | edition["draw"](random.Random(seed), DEFAULTS)
+            keys, routes = edition["numeric_keys"](givens), edition["routes"](givens)
+            for name, value in printed.items():
+                followed = [step(printed[earlier]) for earlier, step in routes.get(name, [])]
+                for right in (keys[name].value, *keys[name].also, *followed):
+                    assert not accepts(value, right, keys[name].tolerance), (seed, name)
 
 
 def test_the_chapters_answers_earn_nothing_in_a_new_edition(tmp_path):
