@@ -129,7 +129,7 @@ SECTIONS = {
 
 def like(printed: str, value: float, extra_digits: int = 0) -> str:
     """The value in the chapter's unit and precision."""
-    printed = printed or "0.000%"
+    printed = printed or "0.00%"
     decimals = len(printed.rstrip("%").partition(".")[2]) + extra_digits
     return format(value, f".{decimals}{'%' if printed.endswith('%') else 'f'}").replace("-", "−")
 

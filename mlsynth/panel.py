@@ -128,8 +128,8 @@ def make_panel(
     streams = np.random.default_rng(whole("seed", seed, 0)).spawn(4)
     feature_rng, market_rng, industry_rng, specific_rng = streams
     features = _ranked_characteristics(feature_rng, n_months, n_stocks)
-    # The signal's standard deviation s solves: ceiling = s² / (s² + the noise's variance).
-    signal_sd = np.sqrt(noise_variance / (1 - ceiling) - noise_variance)
+    total_variance = noise_variance / (1 - ceiling)
+    signal_sd = np.sqrt(total_variance - noise_variance)
     truth = signal_sd * sum(weights[name] * term for name, term in _terms(features).items())
     industry = np.arange(n_stocks) % n_industries
     returns = (
