@@ -13,11 +13,14 @@ def run(args: Namespace) -> None:
     from collections import Counter
     from os.path import relpath
 
+    from psetkit.pages.page import listed
     from psetkit.report import write_report
 
     path, standings = write_report(*open_assignment(args))
     statuses = Counter(standing.status for standing in standings).most_common()
     summary = ", ".join(f"{number} {status}" for status, number in statuses) or "no students yet"
     print(f"Wrote {relpath(path)} ({summary}).")
-    if stock := [s.student for s in standings if s.status != "missing" and not s.result]:
-        print(f"Left out until you grade it again: the work of {', '.join(stock)}.")
+    if left := [
+        s.student for s in standings if s.stale or (s.status != "missing" and not s.result)
+    ]:
+        print(f"Left out until you grade it again: the work of {listed(left)}.")

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from psetkit.course import Course
 from psetkit.errors import PsetError
-from psetkit.pages.page import points
+from psetkit.pages.page import listed, points
 from psetkit.pages.questions import asked_questions
 from psetkit.record.gradebook import open_gradebook, transaction
 from psetkit.record.marks import MarkBook
@@ -34,10 +34,20 @@ def overview(course: Course, assignment: str) -> Iterator[str]:
         )
     else:
         yield f"{assignment} has no written questions."
-    if flagged := [standing for standing in standings if standing.status == "flagged"]:
+    current = [standing for standing in standings if not standing.stale]
+    if stale := [standing.student for standing in standings if standing.stale]:
+        yield f"\nRun `psetkit grade {assignment}` for: {listed(stale)}."
+    if unscored := [s.student for s in current if _lacks_automatic_scores(s)]:
+        yield f"\nCode still to be scored in the Formgrader: {listed(unscored)}."
+    if flagged := [standing for standing in current if standing.status == "flagged"]:
         yield f"\nFlagged ({len(flagged)}):"
         yield from (f"  {s.student}: {' '.join(s.reasons)}" for s in flagged)
         yield f"To accept a score as it stands, run `psetkit mark {assignment} --clear-flag ID`."
+
+
+def _lacks_automatic_scores(standing: Standing) -> bool:
+    """As when a notebook could not be read, or a changed answer had a TA's score."""
+    return any(mark.needs_mark and not mark.manual for mark in standing.marks.values())
 
 
 def clear_flags(course: Course, assignment: str, students: list[str]) -> list[Standing]:

@@ -17,6 +17,7 @@ from psetkit.files import regular_files
 from psetkit.notebook import Cell, is_code, notes, parse_notebook
 from psetkit.pages.markdown import render_markdown
 from psetkit.pages.outputs import Output, safe_attachments, safe_outputs
+from psetkit.pages.page import listed
 from psetkit.pages.sanitise import sanitise
 from psetkit.standing import Standing
 
@@ -51,7 +52,10 @@ def graded_cells(course: Course, assignment: str, standing: Standing) -> dict[st
 
 def grade_again(assignment: str, refused: dict[str, str]) -> str:
     """The message for work that was left out, given the reason by student."""
-    lines = [f"  {student}: {reason}; grade it again." for student, reason in refused.items()]
+    lines = []
+    for reason in dict.fromkeys(refused.values()):
+        students = [student for student, why in refused.items() if why == reason]
+        lines.append(f"  {listed(students)}: {reason}; grade it again.")
     return "\n".join([*lines, f"Run `psetkit grade {assignment}`, then this command again."])
 
 

@@ -7,6 +7,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 from pygments.formatters import HtmlFormatter
 
+MOST_LISTED = 10
 BACKTICKS = re.compile(r"`([^`\n]+)`")
 
 
@@ -21,6 +22,12 @@ def points(value: float) -> str:
 def count(number: float, noun: str) -> str:
     """Such as `1 answer` or `2.5 points`."""
     return f"{points(number)} {noun}{'' if points(number) == '1' else 's'}"
+
+
+def listed(names: list[str]) -> str:
+    """The first few, since one changed test can put a whole class in a message."""
+    more = len(names) - MOST_LISTED
+    return ", ".join(names[:MOST_LISTED]) + (f" and {more} more" if more > 0 else "")
 
 
 def _message(text: str) -> Markup:

@@ -104,6 +104,12 @@ def test_work_that_needs_grading_loses_its_page_and_is_named(graded, cause):
     assert page_file(graded, "bob").exists()
 
 
+def test_a_whole_class_is_named_in_brief(graded):
+    for number in range(12):
+        graded.submit(f"new-{number:02}", graded.blank())
+    assert "new-09 and 2 more: it is new" in graded.psetkit("feedback", ok=False).err
+
+
 def test_an_unknown_student_is_named(graded):
     assert "'eve'" in graded.psetkit("feedback", "--student", "eve", ok=False).err
 

@@ -158,7 +158,7 @@ def test_two_tas_can_share_copies_of_a_sheet(graded, tmp_path):
 
 def test_work_that_needs_grading_is_named_and_holds_nobody_up(graded):
     graded.submit("bob", graded.solved())
-    assert "bob: it is new or has changed" in graded.psetkit("mark", "q5", ok=False).err
+    assert "bob: it is new" in graded.psetkit("mark", "q5", ok=False).err
     sheet = (graded.root / "exports/circles/marking/q5.csv").read_text()
     assert "(ada)" in sheet
     assert "(bob)" not in sheet
@@ -177,4 +177,6 @@ def test_a_flag_is_cleared_and_stays_so(graded):
     assert "Did you mean dan?" in graded.psetkit("mark", "--clear-flag", "dann", ok=False).err
     assert "flagged" not in graded.psetkit("mark", "--clear-flag", "dan").out
     graded.psetkit("grade", "--force")
-    assert "Flagged" not in graded.psetkit("mark").out
+    left = graded.psetkit("mark").out
+    assert "Flagged" not in left
+    assert "Code still to be scored in the Formgrader: dan." in left
