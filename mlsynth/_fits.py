@@ -13,6 +13,7 @@ from threading import RLock
 from typing import Any, NamedTuple
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
 from mlsynth._arguments import Array
@@ -140,12 +141,14 @@ def _compute(fits: Sequence[Fit], label: str) -> dict[Fit, Array]:
     try:
         with _Progress(total=len(fits), desc=label, unit="fit", file=stream, leave=False) as bar:
             import_module("lightgbm")  # Two threads must not race to import scikit-learn.
-            for fit in fits:
-                if fit.model == "trees":
-                    pending[fit] = pool.submit(fit.job())
-                else:
-                    results[fit] = frozen(fit.job()())
-                    bar.update()
+            # Idle BLAS threads spin, on the cores that the trees need.
+            with threadpool_limits(1, user_api="blas"):
+                for fit in fits:
+                    if fit.model == "trees":
+                        pending[fit] = pool.submit(fit.job())
+                    else:
+                        results[fit] = frozen(fit.job()())
+                        bar.update()
             for fit, future in pending.items():
                 results[fit] = frozen(future.result())
                 bar.update()
