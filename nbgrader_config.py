@@ -47,6 +47,7 @@ c.PsetKit.handout_requirements = [
     "numpy>=2",
     "pandas>=2.2",
     "scikit-learn>=1.5",
+    "threadpoolctl>=3.5",
     "torch>=2.4",
     "tqdm>=4.66",
 ]

@@ -26,7 +26,7 @@ def check(student, givens):
         key = keys[name]
         ways = [*own_work, *(partial(carried, name, *r) for r in routes(givens).get(name, []))]
         if key.call:
-            ways.append(partial(own_function, student, *key.call))
+            ways.append(partial(student.own_result, *key.call))
 
         def follows():
             values = []
@@ -47,14 +47,6 @@ def check(student, givens):
         )
 
     return check
-
-
-def own_function(student, name, *args):
-    """The student's own result, unless the function merely hands back one of its arguments."""
-    others = [arg * 2 for arg in args]
-    if student.result(name, *others) in others:
-        raise Wrong(f"`{name}` is no attempt.")
-    return student.own_result(name, *args)
 
 
 def or_rounded_up(months):
@@ -126,7 +118,7 @@ def test_realised_cost(check, student, givens):
     luck, error = givens["TEST_MEAN"], givens["WINDOW_MEAN"]
 
     def own_cost(miss):
-        return own_function(student, "intercept_cost", miss, givens["MEAN_SQUARE"])
+        return student.own_result("intercept_cost", miss, givens["MEAN_SQUARE"])
 
     check("realised_cost", lambda: own_cost(error - luck) - own_cost(-luck))
 

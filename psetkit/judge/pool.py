@@ -151,6 +151,7 @@ def _environment(course: Course, home: str) -> dict[str, str]:
         **{name: os.environ[name] for name in _INHERITED if name in os.environ},
         # A forked process cannot use its parent's thread pools, and the cores are shared anyway.
         **{f"{library}_NUM_THREADS": "1" for library in _ONE_THREAD},
+        "OMP_THREAD_LIMIT": "1",
         "JOBLIB_MULTIPROCESSING": "0",
         "HOME": home,
         "XDG_CACHE_HOME": str(course.records / "cache"),

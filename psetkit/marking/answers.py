@@ -113,11 +113,12 @@ class Answers:
         return array.reshape(shape).astype(np.float64)
 
     def own_result(self, name: str, *args: float) -> float:
-        """For `follows`: the student's own function, unless it ignores its arguments."""
-        here = self.result(name, *args)
+        """For `follows`: the student's own function, unless it is constant or the identity."""
+        here, doubled = self.result(name, *args), [arg * 2 for arg in args]
         nudged = ([*args[:i], args[i] * 2, *args[i + 1 :]] for i in range(len(args)))
-        if all(self.result(name, *other) == here for other in nudged):
-            raise Wrong(f"`{name}` ignores its arguments.")
+        constant = all(self.result(name, *other) == here for other in nudged)
+        if constant or (here in args and self.result(name, *doubled) in doubled):
+            raise Wrong(f"`{name}` is no attempt.")
         return here
 
     def own_number(self, name: str, key: float) -> float:

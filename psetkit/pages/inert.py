@@ -1,7 +1,6 @@
 """Making a student's cell harmless in the Formgrader, which inlines whatever a notebook holds."""
 
 import re
-from html import escape
 
 from psetkit.notebook import Cell, is_code, notes
 from psetkit.pages.markdown import MAX_MARKDOWN, render_markdown
@@ -25,9 +24,6 @@ def make_inert(cell: Cell) -> None:
         for output in cell["outputs"]:
             if "text/html" in output.get("data", ()):
                 output["data"]["text/html"] = _boxed(output["data"]["text/html"])
-    elif cell["cell_type"] == "raw":
-        notes(cell)["typed"] = source
-        cell["source"] = f"<pre>{escape(source)}</pre>"
     elif len(source) > MAX_MARKDOWN or MARKUP.search(source):
         notes(cell)["typed"] = source
         cell["source"] = _boxed(render_markdown(source, safe_attachments(attachments)))

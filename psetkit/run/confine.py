@@ -1,16 +1,13 @@
 """Confinement without root: Landlock for files, seccomp for the rest, and no capabilities."""
 
-import ctypes
-import mmap
-import multiprocessing.synchronize
 import os
 import signal
 import struct
 from pathlib import Path
-from typing import Any
 
 from py_landlock import AccessFs, Landlock
 
+from psetkit.run.parallel import accommodate
 from psetkit.run.syscalls import checked, compile_filter, install_filter, libc
 
 _READ_FILE = AccessFs.READ_FILE | AccessFs.EXECUTE
@@ -32,7 +29,7 @@ class Confinement:
         writing = AccessFs.READ_FILE | AccessFs.WRITE_FILE | AccessFs.TRUNCATE
         self._rules.add_path_rule(os.devnull, access=writing)
         checked(libc.prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0))
-        multiprocessing.synchronize.SemLock.__init__ = _private_semaphore  # type: ignore[method-assign,assignment]
+        accommodate()
 
     def enter(self, scratch: str) -> int:
         """Confine this process for good. Returns the listener for the judge."""
@@ -42,16 +39,3 @@ class Confinement:
         self._rules.add_path_rule(f"/proc/{os.getpid()}", access=_READ_FOLDER)
         self._rules.apply()
         return install_filter(self._filter)
-
-
-def _private_semaphore(lock: Any, kind: int, value: int, maxvalue: int, *, ctx: object) -> None:
-    """Let `multiprocessing` work without /dev/shm, which every student would share."""
-    import _multiprocessing
-
-    lock._memory = mmap.mmap(-1, mmap.PAGESIZE)
-    address = ctypes.addressof(ctypes.c_char.from_buffer(lock._memory))
-    checked(libc.sem_init(ctypes.c_void_p(address), 1, value))
-    lock._semlock = _multiprocessing.SemLock._rebuild(address, kind, maxvalue, None)
-    lock._is_fork_ctx = True
-    lock._make_methods()
-    multiprocessing.util.register_after_fork(lock, lambda forked: forked._semlock._after_fork())

@@ -47,3 +47,55 @@ def test_the_solution_earns_everything_and_the_blank_nothing(released, tmp_path)
         ours = kit.scores()
         kit.nbgrader("autograde", "ps1", "--force")
         assert kit.scores() == ours
+
+
+TEXTBOOK_HABITS = """
+%matplotlib inline
+%pip install --quiet lightgbm
+import lightgbm, pandas, sympy, torch
+from sklearn.linear_model import Ridge
+from sklearn.model_selection import cross_val_score
+from torch import nn
+from torch.utils.data import DataLoader, TensorDataset
+from tqdm.auto import tqdm
+
+torch.set_num_threads(4)
+device = "cuda" if torch.cuda.is_available() else "cpu"
+display(pandas.DataFrame({"a": [1]}).style, sympy.Symbol("x") ** 2)
+
+def fit_and_predict(X_train, y_train, X_test):
+    cross_val_score(Ridge(), X_train, y_train, cv=2, n_jobs=-1)
+    trees = lightgbm.LGBMRegressor(
+        n_estimators=120, learning_rate=0.05, num_leaves=15, min_child_samples=500, max_bin=63,
+        n_jobs=8,
+    )
+    net = nn.Sequential(
+        nn.Linear(20, 32), nn.ReLU(), nn.Linear(32, 16), nn.ReLU(), nn.Linear(16, 1)
+    ).to(device)
+    rows = TensorDataset(torch.Tensor(X_train), torch.Tensor(y_train[:, None]))
+    optimiser = torch.optim.Adam(net.parameters(), lr=0.003)
+    for _ in tqdm(range(5)):
+        for X, y in DataLoader(rows, 128, shuffle=True, num_workers=2, pin_memory=True):
+            optimiser.zero_grad()
+            nn.MSELoss()(net(X), y).backward()
+            optimiser.step()
+    torch.save(net.state_dict(), "net.pt")
+    plt.plot(y_train[:5])
+    return {
+        "ridge": Ridge().fit(X_train, y_train).predict(X_test),
+        "trees": trees.fit(X_train, y_train).predict(X_test),
+        "network": net(torch.Tensor(X_test)),
+    }
+"""
+
+
+def test_textbook_habits_work_under_confinement(released_ps1, tmp_path):
+    kit = released_ps1.copy(tmp_path / "course")
+    kit.submit("ada", kit.solved({"q1-7c-answer": TEXTBOOK_HABITS}))
+    kit.psetkit("grade")
+    result = kit.result("ada")
+    assert [f.message for cell in result.cells for f in cell.findings if f.message] == []
+    assert result.automatic_score == result.automatic_points
+    outputs = [out for cell in kit.autograded("ada")["cells"] for out in cell.get("outputs", ())]
+    assert sum("image/png" in output.get("data", ()) for output in outputs) == 2
+    assert not [output for output in outputs if output["output_type"] == "error"]

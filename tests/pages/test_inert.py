@@ -101,9 +101,3 @@ def test_the_typed_source_is_kept_and_plain_text_is_untouched():
     make_inert(rich)
     assert plain == text_cell("Just **words**.")
     assert rich["metadata"]["psetkit"]["typed"] == "$x$"
-
-
-def test_a_raw_cell_is_text():
-    cell = text_cell('<a id="q5" href="own.html">') | {"cell_type": "raw"}
-    make_inert(cell)
-    assert BeautifulSoup(cell["source"], "html.parser").pre.text == '<a id="q5" href="own.html">'

@@ -1,0 +1,54 @@
+PYTHON ?= python3
+STUDENTS ?= 30
+BIN := $(CURDIR)/.venv/bin
+PIP := "$(BIN)/python" -m pip install --quiet --constraint constraints.txt
+PSETKIT := cd demo && "$(BIN)/psetkit"
+
+.PHONY: install demo test lint bench browser
+
+install: .venv/installed
+
+# TORCH_INDEX names an index of torch builds, such as the one without CUDA.
+.venv/installed: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(PIP) torch==2.13.0 $(if $(TORCH_INDEX),--no-deps --index-url $(TORCH_INDEX))
+	$(PIP) --editable ".[dev]"
+	touch $@
+
+# A copy of the course, so that no synthetic student enters the real gradebook.
+demo: install
+	rm -rf demo && mkdir demo && cp -R nbgrader_config.py source grader_tests demo
+	$(call week,weekend1)
+	$(call week,ps1)
+	@echo
+	@echo "The class report:   $(CURDIR)/demo/exports/ps1/report.html"
+	@echo "A student's page:   $(CURDIR)/demo/feedback/synthetic-0003/ps1/exercises.html"
+
+define week
+	$(PSETKIT) release $1
+	$(PSETKIT) simulate $1 --students $(STUDENTS) --lms canvas
+	$(PSETKIT) collect $1 exports/$1/$1-canvas.zip --roster exports/$1/$1-canvas.csv
+	$(PSETKIT) grade $1
+	$(PSETKIT) mark $1
+	$(PSETKIT) feedback $1
+	$(PSETKIT) export $1 --gradebook exports/$1/$1-canvas.csv
+	$(PSETKIT) report $1
+endef
+
+test: lint browser
+	"$(BIN)/pytest" --numprocesses auto --dist loadfile
+
+lint: install
+	"$(BIN)/ruff" check
+	"$(BIN)/ruff" format --check
+	"$(BIN)/mypy"
+
+# Some tests open pages in Chromium: the system's, or else Playwright's own.
+browser: install
+	@command -v chromium >/dev/null \
+		|| { [ "$$(id -u)" = 0 ] && apt-get update -qq && apt-get install -y -qq chromium; } \
+		|| "$(BIN)/playwright" install chromium
+
+bench: install
+	$(PIP) --editable ".[dev,bench]"
+	"$(BIN)/python" -m benchmarks $(BENCH)
