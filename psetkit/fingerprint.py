@@ -14,7 +14,6 @@ from psetkit.judge.pool import course_packages
 from psetkit.record.layout import Layout
 from psetkit.run.readable import package_paths
 
-
 # Beside the hidden tests, but no score depends on them.
 _NOT_TESTS = (".*", "known.py", "edition.py", "rubrics.md")
 

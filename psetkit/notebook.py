@@ -133,14 +133,16 @@ def is_placeholder(statement: ast.stmt) -> bool:
     return isinstance(value, ast.Constant) and value.value is ...
 
 
-def names_defined(source: str) -> set[str]:
-    return names_bound(*statements(source))
+@lru_cache(maxsize=1024)
+def names_defined(source: str) -> frozenset[str]:
+    return frozenset(names_bound(*statements(source)))
 
 
 def imports(source: str) -> list[str]:
     """The modules that this code imports. In `from a import b`, `a.b` may be one."""
     found = []
-    for node in (node for statement in statements(source) for node in ast.walk(statement)):
+    body = statements(source) if "import" in source else []
+    for node in (node for statement in body for node in ast.walk(statement)):
         if isinstance(node, ast.Import):
             found += [alias.name for alias in node.names]
         elif isinstance(node, ast.ImportFrom) and node.module and not node.level:

@@ -36,6 +36,8 @@ def new_definitions(piece: Piece, locked: Cell) -> str:
 
 def without_stubs(source: str, answered: set[str]) -> str:
     """The cell, less the stubs for names that the student has already defined."""
+    if "..." not in source and "NotImplementedError" not in source:
+        return source
     lines, answered = source.split("\n"), set(answered)
     for statement in statements(source):
         names = names_bound(statement)

@@ -94,7 +94,7 @@ def _match_answers(pieces: list[Piece], cells: list[Cell], places: dict[Piece, i
                 p for p in _candidates(pieces, places, index) if p.is_code == is_code(cell)
             ]
             if by_name:
-                wanted = names_defined(cell["source"]) if is_code(cell) else set()
+                wanted = names_defined(cell["source"]) if is_code(cell) else frozenset()
                 candidates = [p for p in candidates if wanted & names_defined(p.source)]
             elif not {index - 1, index + 1} & set(places.values()):
                 continue

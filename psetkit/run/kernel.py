@@ -5,7 +5,7 @@ import random
 import socket
 import sys
 import tempfile
-from time import process_time
+from time import thread_time
 from typing import Any
 
 import numpy as np
@@ -32,8 +32,9 @@ def serve(channel: socket.socket, shell: Shell) -> None:
     incoming = channel.makefile("rb")
     while header := incoming.read(HEADER_BYTES):
         request = msgpack.decode(incoming.read(int.from_bytes(header)))
-        started = process_time()
-        reply = frame(_answer(shell, request) | {"cpu_seconds": process_time() - started})
+        # Under a CPU limit, the clock of the whole process moves only in coarse steps.
+        started = thread_time()
+        reply = frame(_answer(shell, request) | {"cpu_seconds": thread_time() - started})
         if os.getpid() != pid:
             return  # The cell forked, and only the first process answers.
         if len(reply) > MAX_MESSAGE_BYTES:
