@@ -48,6 +48,7 @@ c.PsetKit.handout_requirements = [
     "pandas>=2.2",
     "scikit-learn>=1.5",
     "threadpoolctl>=3.5",
+    "# On Linux, install torch first from https://download.pytorch.org/whl/cpu to skip CUDA.",
     "torch>=2.4",
     "tqdm>=4.66",
 ]

@@ -4,6 +4,7 @@ import difflib
 import fnmatch
 import glob
 import logging
+import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -106,6 +107,8 @@ class Course:
     @contextmanager
     def lock(self, assignment: str) -> Iterator[None]:
         """Let one command at a time change an assignment. A killed holder frees it."""
+        if self.directory.groupshared:
+            os.umask(os.umask(0) & ~0o070)  # The next TA must be able to replace what we write.
         lock = FileLock(self.records / "locks" / f"{assignment}.lock", is_singleton=True)
         try:
             lock.acquire(timeout=0)

@@ -1,9 +1,11 @@
 """The course's own problem sets, from release to grades."""
 
-import pytest
-from kit import CHECKOUT, Kit
+import random
 
-from psetkit.notebook import grading, is_code
+import pytest
+from kit import CHECKOUT, Kit, code_cell
+
+from psetkit.notebook import grade_id, grading, is_code, notes
 
 
 @pytest.fixture(params=["ps1", "weekend1"])
@@ -99,3 +101,37 @@ def test_textbook_habits_work_under_confinement(released_ps1, tmp_path):
     outputs = [out for cell in kit.autograded("ada")["cells"] for out in cell.get("outputs", ())]
     assert sum("image/png" in output.get("data", ()) for output in outputs) == 2
     assert not [output for output in outputs if output["output_type"] == "error"]
+
+
+def mangled(notebook, rng):
+    """Several accidents at once, none of which touches an answer's text."""
+    strip, delete, double, scribble = (rng.choice([0, 0, rate]) for rate in (1, 0.3, 0.2, 0.2))
+    cells = []
+    for cell in notebook["cells"]:
+        is_answer = grading(cell).get("solution")
+        if strip:
+            cell["metadata"] = {}
+            del cell["id"]
+        if is_answer or rng.random() >= delete:
+            cells += [cell] * (1 + (rng.random() < double))
+        if rng.random() < scribble:
+            cells.append(code_cell(f"scratch = {rng.random()}"))
+    return notebook | {"cells": cells}
+
+
+def test_accidents_in_any_mixture_keep_every_point(released_ps1, tmp_path):
+    kit = released_ps1.copy(tmp_path / "course")
+    written = {grade_id(c): c["source"] for c in kit.solved()["cells"] if is_written(c)}
+    students = [f"seed{seed}" for seed in range(8)]
+    for student in students:
+        kit.submit(student, mangled(kit.solved(), random.Random(student)))
+    kit.psetkit("grade")
+    for student in students:
+        result, cells = kit.result(student), kit.autograded(student)["cells"]
+        assert result.automatic_score == result.automatic_points, student
+        shown = {grade_id(c): notes(c).get("typed", c["source"]) for c in filter(is_written, cells)}
+        assert shown == written or result.flags, student
+
+
+def is_written(cell):
+    return grading(cell).get("solution") and not is_code(cell)

@@ -134,3 +134,18 @@ def test_the_same_script_does_run_in_a_cell_that_was_not_made_inert(tab, formgra
     finally:
         path.write_bytes(graded)
     assert tab.evaluate("window.ran") == 1
+
+
+def test_the_formgraders_buttons_take_our_steps(tab, formgrader, course):
+    def press(button):
+        address = f"{formgrader}/formgrader/api/{button}"
+        outcome = tab.request.post(address, headers={"Authorization": "token test"}).json()
+        assert outcome["success"], outcome
+        return outcome["log"]
+
+    course.submit("late", course.solved({"q3-answer": "doubling = 'A'"}), "renamed.ipynb")
+    assert "Proved on the solution" in press("assignment/circles/assign")
+    assert "7.00 / 8  repaired" in press("submission/circles/late/autograde")
+    press("assignment/circles/late/generate_feedback")
+    tab.goto((course.root / "feedback/late/circles/problems.html").as_uri())
+    expect(tab.get_by_text("An area grows in two directions at once.").first).to_be_visible()
