@@ -8,6 +8,8 @@ c.CourseDirectory.course_id = "finml"
 c.GenerateAssignment.exporter_class = "psetkit.handover.Handover"
 c.Autograde.exporter_class = "psetkit.handover.Handover"
 c.GenerateFeedback.exporter_class = "psetkit.handover.Handover"
+c.ExportApp.plugin_class = "psetkit.export.plugin.SafeExport"
+c.ExchangeFactory.collect = "psetkit.collect.exchange.CollectWithoutLinks"  # default exchange only
 
 # None keeps the chapter's givens. Any whole number makes a new edition at the next release.
 c.PsetKit.edition = None
@@ -58,4 +60,3 @@ c.LatePolicy.timezone = ""  # such as "America/New_York"
 c.LatePolicy.due = {}  # such as {"ps1": "2027-01-15 23:59"}
 c.LatePolicy.extensions = {}  # days or a date: {"ps1": {"alee": 2, "bkim": "2027-01-20"}}
 c.LatePolicy.percent_per_day = 0
-c.ExportApp.plugin_class = "psetkit.export.plugin.SafeExport"

@@ -18,7 +18,7 @@ from psetkit.files import digest_files, fill_folder, overlay, regular_files
 from psetkit.fingerprint import grader_digest, tests_digest
 from psetkit.judge.jobs import Brief, Fault, Graded, Submission
 from psetkit.judge.pool import start_judges
-from psetkit.notebook import Notebook, points_by_cell
+from psetkit.notebook import Notebook, Role, points_by_cell, role
 from psetkit.record.gradebook import open_gradebook, transaction
 from psetkit.record.layout import Layout, Question
 from psetkit.record.scores import record_result, recorded_scores
@@ -112,8 +112,10 @@ class _Grader:
         past = History.load(course, name).past
         editions = [Skeleton(annotated(released))]
         editions += [Skeleton(annotated(old.notebooks), old.holders) for old in past]
-        # From the release, which has been checked for solutions; the source may have gained one.
-        support = support_files(course, course.release(name))
+        # Tests in cells may need files that students were not given, so take the source's.
+        # The judge's never do, and only the release has been checked for solutions.
+        in_cells = any(role(cell) == Role.TEST for cell in editions[0].cells)
+        support = support_files(course, course.source(name) if in_cells else course.release(name))
         for kept in course.config.Autograde.get("exclude_overwriting", {}).get(name, ()):
             support.pop(kept, None)
         return Brief(editions, tests, read_rubrics(tests), support)

@@ -22,7 +22,10 @@ def test_nbgraders_own_exchange_from_release_to_feedback(desk, tmp_path):
     notebook.write_text(json.dumps(teacher.solved()))
     assert "Success" in student.nbgrader("validate", notebook).out
     student.nbgrader("submit", "circles")
+    (handed_in,) = exchange.glob("course/inbound/*")
+    (handed_in / "linked.ipynb").symlink_to(teacher.path("source"))
     teacher.nbgrader("collect", "circles")
+    assert not list(teacher.root.glob("submitted/*/circles/linked.ipynb"))
     teacher.nbgrader("autograde", "circles")
     (login,) = desk.submitted()
     desk.mark(login, 1.5)
