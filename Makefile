@@ -18,18 +18,20 @@ install: .venv/installed
 # A copy of the course, so that no synthetic student enters the real gradebook.
 demo: install
 	rm -rf demo && mkdir demo && cp -R nbgrader_config.py source grader_tests demo
-	$(call week,weekend1)
-	$(call week,ps1)
+	$(call week,weekend1,q20)
+	$(call week,ps1,q1-4c)
 	@echo
 	@echo "The class report:   $(CURDIR)/demo/exports/ps1/report.html"
 	@echo "A student's page:   $(CURDIR)/demo/feedback/synthetic-0003/ps1/exercises.html"
 
+# Written answers are left for you to mark, so the export holds those grades back.
 define week
 	$(PSETKIT) release $1
 	$(PSETKIT) simulate $1 --students $(STUDENTS) --lms canvas
 	$(PSETKIT) collect $1 exports/$1/$1-canvas.zip --roster exports/$1/$1-canvas.csv
 	$(PSETKIT) grade $1
 	$(PSETKIT) mark $1
+	$(PSETKIT) mark $1 $2
 	$(PSETKIT) feedback $1
 	$(PSETKIT) export $1 --gradebook exports/$1/$1-canvas.csv
 	$(PSETKIT) report $1

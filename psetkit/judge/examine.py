@@ -32,6 +32,7 @@ class _Scored:
     cell: Cell
     answer_digest: str
     verdict: Verdict | None
+    mishap: str  # the error that the student's answer cell raised
 
 
 class Examination:
@@ -50,13 +51,14 @@ class Examination:
         all_work = [cell["source"].strip() for cell in cells if notes(cell).get("own")]
         code_since_points: list[str] = []
         last_code: list[str] = []
-        only_givens_ran = True
+        only_givens_ran, mishap = True, ""
         for cell in cells:
             if is_code(cell) and role(cell) != Role.TEST and execute:
                 only_givens_ran &= role(cell) == Role.GIVEN
                 self._execute(cell, must_work=only_givens_ran)
             if is_code(cell) and notes(cell).get("own"):
                 code_since_points.append(cell["source"].strip())
+                mishap = notes(cell).get("error", "") if role(cell) == Role.ANSWER else mishap
                 self._reconsider(cell)
             if not carries_points(cell):
                 continue
@@ -66,8 +68,8 @@ class Examination:
             else:
                 own = [cell["source"].strip()] * bool(notes(cell).get("own"))
                 answer, verdict = (own if role(cell) == Role.ANSWER and own else all_work), None
-            code_since_points = []
-            self._scored.append(_Scored(cell, digest_text(answer)[:16], verdict))
+            self._scored.append(_Scored(cell, digest_text(answer)[:16], verdict, mishap))
+            code_since_points, mishap = [], ""
         if self._session.out_of_time:
             self.flags.append("The notebook used all of its time, so its last cells did not run.")
         return [self._result(scored, execute) for scored in self._scored]
@@ -78,9 +80,10 @@ class Examination:
     def _execute(self, cell: Cell, must_work: bool) -> None:
         if not (source := str(notes(cell).get("run", cell["source"]))).strip():
             return
-        reply = self._session.run(source)
+        judged_answer = role(cell) == Role.ANSWER and bool(self._tests.by_cell)
+        reply = self._session.run(source, "answer" if judged_answer else "run")
         cell["outputs"] = reply.outputs
-        notes(cell)["error"] = f"{reply.error}: {reply.text}"[:400] if reply.error else ""
+        notes(cell)["error"] = f"{reply.error}: {reply.text}"[:400].strip(": ")
         if reply.error and must_work and "raises-exception" not in cell["metadata"].get("tags", ()):
             raise GraderFault(
                 f"The read-only cell {grade_id(cell)} failed before any student code had run: "
@@ -132,7 +135,10 @@ class Examination:
             blank = executed and bool(notes(cell).get("blank"))
             score = 0.0 if blank else None
         else:
-            blank = executed and all(verdict.unanswered)
+            blank = executed and all(verdict.unanswered) and not scored.mishap
+            for finding, unanswered in zip(verdict.findings, verdict.unanswered, strict=True):
+                if unanswered and scored.mishap:
+                    finding.message += f" Your answer's cell failed with `{scored.mishap}`."
             score = round(math.fsum(f.earned for f in verdict.findings), 4) if executed else None
         return CellResult(
             id=grade_id(cell),

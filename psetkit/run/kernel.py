@@ -45,7 +45,8 @@ def serve(channel: socket.socket, shell: Shell) -> None:
 
 def _answer(shell: Shell, request: list[Any]) -> dict[str, Any]:
     match request:
-        case ["run", source]:
+        case ["run" | "answer" as mode, source]:
+            shell.carries_on = mode == "answer"
             outcome = shell.run_cell(source, store_history=True)
             error = outcome.error_before_exec or outcome.error_in_exec
             reply = _failure(error) if error else {}

@@ -14,6 +14,8 @@ from psetkit.run.wire import pack, unpack
 
 __all__ = ["Session", "Stopped", "StudentError"]
 
+# An "answer" carries on past a failed statement. A "retest" is a test cell out of its turn.
+Mode = Literal["run", "answer", "test", "retest"]
 STOPS_PER_FUNCTION = 2
 MAX_RESTARTS = 100
 
@@ -42,12 +44,12 @@ class Session:
     def out_of_time(self) -> bool:
         return self._seconds_left <= 0 or self._restarts_left <= 0
 
-    def run(self, source: str, mode: Literal["run", "test", "retest"] = "run") -> Reply:
-        """Run a cell. If it has to be stopped, the statements before the culprit still count."""
+    def run(self, source: str, mode: Mode = "run") -> Reply:
+        """Run a cell. If it has to be stopped, its other statements still count."""
         try:
             return self._execute([mode, source])
         except Stopped as stopped:
-            if mode == "run":
+            if mode in ("run", "answer"):
                 self._salvage(source)
             text = f"This cell {stopped}."
             return Reply("Stopped", text, outputs=[error_output("Stopped", text, [text])])
@@ -93,13 +95,15 @@ class Session:
         return reply
 
     def _salvage(self, source: str) -> None:
-        body = statements(source)
-        for statement in body[:-1]:
-            try:
-                if self._execute(["run", statement_text(source, statement)]).error:
-                    return
-            except Stopped:
+        body, culprits = statements(source), 0
+        for statement in body:
+            # If no other statement was at fault the last one was, and need not be waited for again.
+            if culprits > 1 or (statement is body[-1] and not culprits):
                 return
+            try:
+                self._execute(["run", statement_text(source, statement)])
+            except Stopped:
+                culprits += 1
 
     def _ask(self, request: list[Any], seconds: float) -> Reply:
         process = self._process or self._replay()

@@ -20,6 +20,7 @@ SHOWN_FRAMES = 20
 class Shell(InteractiveShell):
     outputs: Outputs
     inputs_given = 0
+    carries_on = False
 
     @classmethod
     def start(cls, outputs: Outputs) -> "Shell":
@@ -36,10 +37,18 @@ class Shell(InteractiveShell):
     def press_enter(self, prompt: object = "") -> str:
         """Nobody is there to answer `input()`, and a pause should not cost the rest of the cell."""
         self.inputs_given += 1
+        self.carries_on = True  # The empty line may not be the number that the code expects.
         if self.inputs_given > EMPTY_INPUTS:
             raise EOFError("input() has nobody to ask while a notebook is graded")
         print(prompt)
         return ""
+
+    async def run_code(self, code_obj: Any, result: Any = None, *, async_: bool = False) -> bool:
+        """Run one statement. With `carries_on`, its failure does not cost those after it."""
+        failed = await super().run_code(code_obj, result, async_=async_)
+        error = getattr(result, "error_in_exec", None)
+        survivable = isinstance(error, Exception) and not isinstance(error, MemoryError)
+        return bool(failed) and not (self.carries_on and survivable)
 
     def showtraceback(self, exc_tuple: Any = None, *args: Any, **options: Any) -> None:
         # IPython's own takes a twentieth of a second, and a blank notebook raises dozens.

@@ -222,6 +222,11 @@ def waits_for_input(kit):
 
 
 @accident()
+def an_earlier_line_of_the_answer_fails(kit):
+    return kit.solved({"q1-answer": f"size = float(input())\nraise NotImplementedError()\n{AREA}"})
+
+
+@accident()
 def fifty_megabytes_of_output(kit):
     notebook = kit.solved({"q1-answer": f"print('x' * 50_000_000)\n{AREA}\n'y' * 50_000_000"})
     stream = {"output_type": "stream", "name": "stdout", "text": "x" * 50_000_000}
@@ -304,6 +309,14 @@ def test_every_point_is_kept_and_the_repair_is_told(graded, student):
 @pytest.mark.parametrize("student", [name for name in ACCIDENTS if name.startswith("prose")])
 def test_prose_reaches_the_cell_that_a_ta_marks(graded, student):
     assert cell_of(graded.autograded(student), "q5")["source"] == PROSE
+
+
+def test_an_answer_that_fails_is_not_called_blank(kit):
+    kit.submit("ada", kit.solved({"q2-answer": "pond = area(RADIOS)"}))
+    kit.psetkit("grade")
+    pond = kit.result("ada").cells[1]
+    assert not pond.blank
+    assert "NameError: name 'RADIOS' is not defined" in pond.findings[0].message
 
 
 def test_output_is_cut_off(graded):

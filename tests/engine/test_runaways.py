@@ -41,6 +41,7 @@ def graded(released_starter, tmp_path_factory):
     for student, (source, _) in CELLS.items():
         kit.submit(student, insert_after(kit.solved(), "q1-answer", code_cell(source)))
     kit.submit("after_the_answer", kit.solved({"q1-answer": f"{AREA}\nwhile True: pass"}))
+    kit.submit("before_the_answer", kit.solved({"q1-answer": f"while True: pass\n{AREA}"}))
     hangs = "def area(radius):\n    while radius > 0: pass\n    return 0"
     kit.submit("in_a_call", kit.solved({"q1-answer": hangs, "q2-answer": "pond = 19.6"}))
     loops = [code_cell(f"while {n}: pass") for n in range(1, 9)]
@@ -57,8 +58,9 @@ def test_other_answers_keep_their_points_and_the_cause_is_shown(graded, student)
     assert CELLS[student][1] in " ".join(runaway["outputs"][-1]["traceback"])
 
 
-def test_what_a_cell_defined_before_it_ran_away_still_counts(graded):
-    assert graded.result("after_the_answer").automatic_score == 8
+@pytest.mark.parametrize("student", ["after_the_answer", "before_the_answer"])
+def test_the_rest_of_a_cell_that_ran_away_still_counts(graded, student):
+    assert graded.result(student).automatic_score == 8
 
 
 def test_a_function_that_hangs_loses_only_its_own_points(graded):
