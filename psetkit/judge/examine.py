@@ -53,7 +53,7 @@ class Examination:
         last_code: list[str] = []
         only_givens_ran, mishap = True, ""
         for cell in cells:
-            if is_code(cell) and role(cell) != Role.TEST and execute:
+            if is_code(cell) and role(cell) not in (Role.TEST, Role.CHECK) and execute:
                 only_givens_ran &= role(cell) == Role.GIVEN
                 self._execute(cell, must_work=only_givens_ran)
             if is_code(cell) and notes(cell).get("own"):
@@ -68,6 +68,10 @@ class Examination:
             else:
                 own = [cell["source"].strip()] * bool(notes(cell).get("own"))
                 answer, verdict = (own if role(cell) == Role.ANSWER and own else all_work), None
+            if role(cell) == Role.CHECK and execute:
+                # After the judge, so that a name in the check cannot displace the student's.
+                only_givens_ran = False
+                self._execute(cell, must_work=False)
             self._scored.append(_Scored(cell, digest_text(answer)[:16], verdict, mishap))
             code_since_points, mishap = [], ""
         if self._session.out_of_time:

@@ -217,6 +217,12 @@ def name_reused_further_down(kit):
 
 
 @accident()
+def name_reused_by_the_check(kit):
+    answers = {"q1-answer": "check = math.pi\narea = lambda r: check * r * r"}
+    return kit.solved(answers | {"q2-answer": "pond = 19.6"})
+
+
+@accident()
 def waits_for_input(kit):
     return kit.solved({"q1-answer": f"input('Press enter')\nbreakpoint()\n{AREA}\nexit()"})
 
