@@ -2,6 +2,8 @@
 
 import random
 
+import nbclient
+import nbformat
 import pytest
 from kit import CHECKOUT, Kit, code_cell
 
@@ -25,6 +27,12 @@ def test_the_committed_tutorial_is_fresh(tmp_path):
     assert {p.name: p.read_bytes() for p in ours.glob("*.*")} == {
         p.name: p.read_bytes() for p in committed.glob("*.ipynb")
     }
+
+
+def test_the_tutorial_runs_as_it_stands():
+    notebook = nbformat.read(CHECKOUT / "source/tutorial/the-057-model.ipynb", as_version=4)
+    outputs = [out for cell in nbclient.execute(notebook).cells for out in cell.get("outputs", ())]
+    assert sum("image/png" in output.get("data", ()) for output in outputs) == 7
 
 
 def test_most_points_are_automatic(released):
