@@ -1,6 +1,11 @@
 import json
+import shutil
 
+import pytest
 from kit import Kit
+from nbgrader.coursedir import CourseDirectory
+
+from psetkit.collect import exchange as collecting
 
 
 def test_nbgraders_own_exchange_from_release_to_feedback(desk, tmp_path):
@@ -39,3 +44,39 @@ def test_nbgraders_own_exchange_from_release_to_feedback(desk, tmp_path):
     row = desk.exported()[login]
     assert (row["status"], row["total"]) == ("graded", "9.5")
     assert desk.submitted()[login]["timestamp.txt"].startswith(row["submitted"][:19])
+
+
+def test_one_oversized_submission_keeps_its_notebook_and_stops_nobody(desk, tmp_path):
+    desk.kit.configure(
+        "c.CourseDirectory.course_id = 'course'",
+        "c.CourseDirectory.max_dir_size = 10",
+        f"c.Exchange.root = {str(tmp_path / 'exchange')!r}",
+    )
+    for login, size in (("large", 9_000), ("small", 10)):
+        folder = tmp_path / f"exchange/course/inbound/{login}+circles+2027-01-01 10:00:00 UTC"
+        folder.mkdir(parents=True)
+        (folder / "data.csv").write_text("0" * size)
+        (folder / "work.ipynb").write_text("0" * 2_000)
+
+    assert "data.csv is not collected" in desk.kit.nbgrader("collect", "circles").err
+    collected = {login: set(files) for login, files in desk.submitted().items()}
+    assert collected == {"large": {"work.ipynb"}, "small": {"data.csv", "work.ipynb"}}
+
+
+@pytest.mark.parametrize("swapped", ["work", "work/inner", "work/inner/a.ipynb"])
+def test_a_link_made_during_collection_is_not_followed(tmp_path, monkeypatch, swapped):
+    for owner in ("student", "teacher"):
+        (tmp_path / owner / "work/inner").mkdir(parents=True)
+        (tmp_path / owner / "work/inner/a.ipynb").write_text(owner)
+    listing = collecting.regular_files
+
+    def list_then_swap(folder):
+        files = listing(folder)
+        shutil.move(tmp_path / "student" / swapped, tmp_path / "moved")
+        (tmp_path / "student" / swapped).symlink_to(tmp_path / "teacher" / swapped)
+        return files
+
+    monkeypatch.setattr(collecting, "regular_files", list_then_swap)
+    collector = collecting.CollectWithoutLinks(coursedir=CourseDirectory())
+    collector.do_copy(str(tmp_path / "student/work"), str(tmp_path / "collected"))
+    assert list((tmp_path / "collected").iterdir()) == []
