@@ -76,7 +76,8 @@ class CellRenderer:
             outputs = map(_output, safe_outputs(cell["outputs"]))
             return Markup(_code(cell["source"]) + "".join(outputs))
         if "typed" in notes(cell):  # made inert, and so HTML already
-            return Markup(f'<div class="prose">{sanitise(cell["source"])}</div>')
+            html = sanitise(cell["source"], otherwise=str(notes(cell)["typed"]))
+            return Markup(f'<div class="prose">{html}</div>')
         return self._prose(cell["source"], *safe_attachments(cell.get("attachments")).items())
 
     def _render_prose(self, source: str, *pasted: tuple[str, str]) -> Markup:

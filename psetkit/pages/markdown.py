@@ -8,9 +8,10 @@ from urllib.parse import unquote
 import mistune
 
 from psetkit.pages.maths import mathml
-from psetkit.pages.sanitise import IMAGE_URL, TAGS, printable, sanitise
+from psetkit.pages.sanitise import IMAGE_URL, TAGS, as_typed, printable, sanitise
 
 MAX_MARKDOWN = 20_000  # characters, images apart; longer text is shown as typed
+MAX_GROWTH = 50  # a reference link repeats its address at each use
 
 # As in Jupyter, maths is lifted out first, so that `*`, `_` and `|` inside it are not Markdown.
 CODE_OR_MATHS = re.compile(
@@ -74,11 +75,13 @@ def render_markdown(source: str, known_images: Mapping[str, str] | None = None) 
 
     text = IMAGE_URL.sub(hold_image, printable(source).replace("\ue000", ""))
     if len(text) > MAX_MARKDOWN:
-        return f"<pre>{escape(text)}</pre>"
+        return as_typed(text)
     try:
         html = str(_to_html(CODE_OR_MATHS.sub(hold_maths, text)))
     except RecursionError:
-        return f"<pre>{escape(text)}</pre>"
+        return as_typed(text)
+    if len(html) > MAX_GROWTH * len(text):
+        return as_typed(text)
     placed = dict(enumerate(formulas))
     html = HELD.sub(lambda held: placed.pop(int(held[1][:9]), ""), html)
-    return sanitise(IMAGE_TAG.sub(place_image, html))
+    return sanitise(IMAGE_TAG.sub(place_image, html), otherwise=text)

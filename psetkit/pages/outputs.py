@@ -7,7 +7,7 @@ from psetkit.pages.sanitise import IMAGE_URL, printable, sanitise
 
 Output = dict[str, Any]
 MAX_PIXELS = 10_000
-MAX_HTML = 200_000  # characters, images apart; deep nesting takes quadratic time to parse
+MAX_HTML = 200_000  # characters, images apart
 
 
 def safe_outputs(outputs: object) -> list[Output]:
@@ -58,7 +58,7 @@ def _safe_data(bundle: dict[str, object]) -> dict[str, str]:
     if svg := _text(bundle.get("image/svg+xml")):  # always shown by <img>, where it is inert
         return plain | {"image/svg+xml": svg}
     html = _text(bundle.get("text/html"))
-    html = sanitise(html) if len(IMAGE_URL.sub("", html)) <= MAX_HTML else ""
+    html = sanitise(html, otherwise="") if len(IMAGE_URL.sub("", html)) <= MAX_HTML else ""
     if not html.strip() and (text := _text(bundle.get("text/markdown", bundle.get("text/latex")))):
         html = render_markdown(text)
     return plain | {"text/html": html} if html.strip() else plain

@@ -1,8 +1,11 @@
 """The one allow-list that all of a student's HTML passes through."""
 
 import re
+from html import escape
 
 import nh3
+
+from psetkit.pages.nesting import is_cheap_to_parse
 
 TAGS = frozenset(
     """a abbr b blockquote br caption center code dd del details dl dt em h1 h2 h3 h4 h5 h6 hr i img
@@ -21,6 +24,7 @@ IMAGE_URL = re.compile(r"data:image/(?:png|jpeg|gif|webp|svg\+xml);base64,[A-Za-
 # The slashes matter: a browser reads `http:page.html` as a file beside the page.
 WEB_URL = re.compile(r"https?://\w", re.IGNORECASE)
 DIV = re.compile(r"(</?)div\b", re.IGNORECASE)
+EMPTY_MATHML = re.compile(r"<(m[a-z]++)\b([^<>]*)/>")
 UNPRINTABLE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]|[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff]")
 
 
@@ -47,9 +51,18 @@ _CLEANER = nh3.Cleaner(
 )
 
 
-def sanitise(html: str) -> str:
-    """HTML that runs nothing and loads nothing. It has no `div`, so it cannot close ours."""
-    return _CLEANER.clean(DIV.sub(r"\1section", html))
+def sanitise(html: str, otherwise: str) -> str:
+    """HTML that runs nothing and loads nothing. It has no `div`, so it cannot close ours.
+
+    HTML that is too tangled to parse gives the text `otherwise`, as it was typed.
+    """
+    # Outside maths, a parser would take `<mspace/>` to stay open.
+    html = EMPTY_MATHML.sub(r"<\1\2></\1>", DIV.sub(r"\1section", html))
+    return _CLEANER.clean(html) if is_cheap_to_parse(html) else as_typed(otherwise)
+
+
+def as_typed(text: str) -> str:
+    return f"<pre>{escape(text)}</pre>" if text else ""
 
 
 def printable(text: str) -> str:

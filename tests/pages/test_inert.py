@@ -3,6 +3,7 @@
 import json
 
 import nbformat
+import pandas as pd
 import pytest
 from bs4 import BeautifulSoup
 from hypothesis import given
@@ -89,6 +90,38 @@ def test_maths_tables_and_pasted_images_survive():
 def test_a_large_image_in_the_text_survives_as_colab_pastes_it():
     url = "data:image/png;base64," + "A" * 400_000
     assert shown(f"![plot]({url})").img["src"] == url
+
+
+TANGLED = {
+    "deep": "<ul>" * 2000,
+    "many reopened": "<p>" + "".join(f"<b a={n}>" for n in range(90)) + "<p>x</p>" * 1000,
+    "one long reopened": f"<p><a href='http://a/{'a' * 5000}'>" + "<p>x</p>" * 1000 + "</a></p>",
+    "closed in a comment": f"<p><a href='http://a/{'a' * 5000}'><!-- </a> -->" + "<p>x</p>" * 1000,
+}
+
+
+def as_output(html):
+    data = {"text/html": html, "text/plain": "plain"}
+    cell = code_cell("") | {"outputs": [{"output_type": "display_data", "data": data}]}
+    make_inert(cell)
+    return cell["outputs"][0]["data"]
+
+
+@pytest.mark.parametrize("html", TANGLED.values(), ids=TANGLED)
+def test_html_that_would_swamp_the_parser_is_shown_as_text(html):
+    assert as_output(html) == {"text/plain": "plain"}
+    assert shown(html).pre.text == html
+
+
+def test_a_long_link_used_many_times_is_shown_as_text():
+    source = f"[a]: http://a/{'a' * 5000}\n\n" + "[a] " * 1000
+    assert shown(source).pre.text == source
+
+
+def test_long_tables_and_long_derivations_are_not_taken_for_tangles():
+    table = pd.DataFrame(0.5, range(50), range(20)).style.highlight_max().to_html()
+    assert as_output(table)["text/html"].count("<td") == 1000
+    assert len(shown(r"**so $a \, b \quad c$**<br> " * 300).select("strong math")) == 300
 
 
 def test_bad_tex_is_shown_as_typed():

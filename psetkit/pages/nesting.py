@@ -1,0 +1,45 @@
+"""Telling, in one pass, whether an HTML parser's work will stay in step with a text's length.
+
+Its time grows with the square of the depth, and it copies an unclosed `<b>` or `<a>` into every
+later block: 200 kB can ask for gigabytes. In doubt, a tag counts as still open.
+"""
+
+import re
+
+MAX_DEPTH = 100
+MAX_COPIES = 10  # characters of formatting tags that may be copied, for each of the text's own
+MAX_COPIED = 1_000_000
+
+ATTRIBUTES = r"""(?:[ \t\r\n]++[\w:-]++(?:\ ?=\ ?(?:"[^"<]*+"|'[^'<]*+'|[^\s"'<>]++))?)*+"""
+TAG = re.compile(
+    rf"""<!--[^<>]*-->
+    | <(?P<closes>/?)(?P<name>[a-z][a-z0-9]*+){ATTRIBUTES}[ \t\r\n]*+/?>
+    | <(?P<malformed>[!?/]|[a-z][a-z0-9]*+)""",
+    re.VERBOSE | re.IGNORECASE | re.ASCII,
+)
+VOID = {"br", "hr", "img"}
+FORMATTING = set("a b big code em font i nobr s small strike strong tt u".split())  # noqa: SIM905
+# These can make a parser pass over the end tags around them.
+NEVER_CLOSED = {"applet", "marquee", "object", "template"}
+
+
+def is_cheap_to_parse(html: str) -> bool:
+    names: list[str] = []
+    copied_at_depth = [0]
+    budget = min(MAX_COPIES * len(html), MAX_COPIED)
+    for tag in TAG.finditer(html):
+        name = (tag["name"] or "").lower()
+        if start := tag["malformed"]:  # its attributes may run to the end of the text
+            names.append("")
+            rest = len(html) - tag.start()
+            copied_at_depth.append(copied_at_depth[-1] + rest * (start.lower() in FORMATTING))
+        elif tag["closes"]:
+            if names and names[-1] == name and name not in NEVER_CLOSED:
+                del names[-1], copied_at_depth[-1]
+        elif name and name not in VOID:
+            names.append(name)
+            copied_at_depth.append(copied_at_depth[-1] + len(tag[0]) * (name in FORMATTING))
+        budget -= copied_at_depth[-1]
+        if budget < 0 or len(names) > MAX_DEPTH:
+            return False
+    return True
