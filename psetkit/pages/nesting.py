@@ -24,22 +24,21 @@ NEVER_CLOSED = {"applet", "marquee", "object", "template"}
 
 
 def is_cheap_to_parse(html: str) -> bool:
-    names: list[str] = []
-    copied_at_depth = [0]
+    # Each open tag's name, and the characters to copy while it is the innermost.
+    stack = [("", 0)]
     budget = min(MAX_COPIES * len(html), MAX_COPIED)
     for tag in TAG.finditer(html):
         name = (tag["name"] or "").lower()
+        innermost, copied = stack[-1]
         if start := tag["malformed"]:  # its attributes may run to the end of the text
-            names.append("")
             rest = len(html) - tag.start()
-            copied_at_depth.append(copied_at_depth[-1] + rest * (start.lower() in FORMATTING))
+            stack.append(("", copied + rest * (start.lower() in FORMATTING)))
         elif tag["closes"]:
-            if names and names[-1] == name and name not in NEVER_CLOSED:
-                del names[-1], copied_at_depth[-1]
+            if innermost == name and name not in NEVER_CLOSED:
+                stack.pop()
         elif name and name not in VOID:
-            names.append(name)
-            copied_at_depth.append(copied_at_depth[-1] + len(tag[0]) * (name in FORMATTING))
-        budget -= copied_at_depth[-1]
-        if budget < 0 or len(names) > MAX_DEPTH:
+            stack.append((name, copied + len(tag[0]) * (name in FORMATTING)))
+        budget -= stack[-1][1]
+        if budget < 0 or len(stack) - 1 > MAX_DEPTH:
             return False
     return True
