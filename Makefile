@@ -44,6 +44,7 @@ lint: install
 	"$(BIN)/ruff" check
 	"$(BIN)/ruff" format --check
 	"$(BIN)/mypy"
+	"$(BIN)/lint-imports"
 
 # Some tests open pages in Chromium: the system's, or else Playwright's own.
 browser: install

@@ -7,7 +7,7 @@ from pathlib import Path
 from benchmarks import peers
 from benchmarks.scratch import timed, timed_with_memory, with_class
 from psetkit.judge.pool import core_count
-from psetkit.result import Result
+from psetkit.model.result import Result
 
 # The class's size, and how many of it stock nbgrader and Otter grade.
 CLASSES = {"ps1": (100, 12, 4), "weekend1": (100, 6, 3), "light": (200, 24, 6)}

@@ -1,15 +1,18 @@
 """The `psetkit` command. Each verb is a module in `psetkit.commands`."""
 
 import argparse
-import importlib
+import importlib.util
 import io
 import logging
 import sys
 from collections.abc import Sequence
 
-from psetkit.errors import PsetError
+from psetkit.base.errors import PsetError
 
-VERBS = "new release handout collect grade mark feedback export report simulate"
+VERBS = """
+    new release handout solutions bundle collect grade serve mark adjust similar feedback export
+    report simulate
+"""
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -18,9 +21,10 @@ def build_parser() -> argparse.ArgumentParser:
     )
     verbs = parser.add_subparsers(required=True, metavar="COMMAND")
     for verb in VERBS.split():
+        if not importlib.util.find_spec(f"psetkit.commands.{verb}"):
+            continue
         command = importlib.import_module(f"psetkit.commands.{verb}")
         options = verbs.add_parser(verb, help=command.__doc__, description=command.__doc__)
-        options.add_argument("assignment", help="the assignment's name, such as ps1")
         command.add_arguments(options)
         options.set_defaults(run=command.run)
     return parser

@@ -12,8 +12,8 @@ from typing import Any
 from nbconvert.exporters import NotebookExporter
 from nbgrader.converters import Autograde, GenerateAssignment, NbGraderException
 
+from psetkit.base.errors import PsetError
 from psetkit.course import Course
-from psetkit.errors import PsetError
 
 
 class Handover(NotebookExporter):
@@ -23,11 +23,11 @@ class Handover(NotebookExporter):
 
     def _convert(self) -> None:
         converter: Any = self.parent
-        course = Course(converter.coursedir, converter.config)
         pattern = converter.coursedir.assignment_id
         own_log = logging.getLogger("psetkit")
         parent, own_log.parent = own_log.parent, converter.log
         try:
+            course = Course(converter.coursedir, converter.config)
             matches = [name for name in course.assignments() if fnmatchcase(name, pattern)]
             for assignment in matches or [course.find_assignment(pattern)]:
                 _run_step(converter, course, assignment)
@@ -47,7 +47,7 @@ def _run_step(converter: Any, course: Course, assignment: str) -> None:
         converter.log.info("%s", "\n".join(lines))
     elif isinstance(converter, Autograde):
         from psetkit.grade import grade
-        from psetkit.summary import describe, raise_faults
+        from psetkit.grade.account import describe, raise_faults
 
         run = grade(course, assignment, students=students, force=converter.force)
         converter.log.info("%s", "\n".join(describe(run)))

@@ -14,8 +14,8 @@ from pathlib import Path
 from nbgrader.api import Gradebook
 
 from psetkit.cli import main
-from psetkit.notebook import grade_id, grading, parse_notebook
-from psetkit.result import Result
+from psetkit.model.notebook import grade_id, grading, parse_notebook
+from psetkit.model.result import Result
 
 CHECKOUT = Path(__file__).parent.parent
 ENVIRONMENT = os.environ | {

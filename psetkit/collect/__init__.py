@@ -6,15 +6,15 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from psetkit.base.errors import PsetError
+from psetkit.base.files import digest_files, regular_files
 from psetkit.collect import archive, store
 from psetkit.collect.download import Submitter, sort_download
 from psetkit.collect.identify import apply_worksheet, identify
 from psetkit.collect.unpack import Budget, Unpacked, unpack_attempts
 from psetkit.course import Course
-from psetkit.errors import PsetError
-from psetkit.files import digest_files, regular_files
-from psetkit.late import LatePolicy
-from psetkit.lms.receipts import Receipt, load_receipts, save_receipts
+from psetkit.course.late_policy import LatePolicy as LatePolicy
+from psetkit.gradebook.receipts import Receipt, load_receipts, save_receipts
 from psetkit.lms.rosters import read_roster
 
 MAX_MB = 4096
@@ -25,7 +25,7 @@ class Collected:
     """What a TA must be told. `students` are by what became of their work."""
 
     lms: str
-    students: dict[store.Fate, list[str]] = field(default_factory=lambda: defaultdict(list))
+    students: dict[store.Action, list[str]] = field(default_factory=lambda: defaultdict(list))
     marked_late: list[str] = field(default_factory=list)
     resubmitted: list[str] = field(default_factory=list)
     missing: list[str] = field(default_factory=list)
@@ -44,7 +44,7 @@ def collect(
     max_mb: float | None = None,
 ) -> Collected:
     """Everything is unpacked and checked before anything in the course changes."""
-    policy, max_mb = LatePolicy.of(course), max_mb or MAX_MB
+    policy, max_mb = course.late_policy, max_mb or MAX_MB
     roster = read_roster(roster_file, assignment) if roster_file else None
     handed_out = regular_files(course.release(assignment)) or regular_files(
         course.source(assignment)
@@ -81,22 +81,22 @@ def collect(
         stack.callback(save_receipts, course, assignment, receipts)
         for owner, submitter, work in zip(students, download.submitters, unpacked, strict=True):
             target, earlier = course.submitted(assignment, owner), receipts.get(owner)
-            store.write_timestamp(work, policy.zone)
+            store.date_work(work, policy.zone)
             if student:
                 store.inherit_timestamp(work, target)
             receipt = _receipt(download.lms, submitter, work)
             receipt.timezone = policy.timezone if work.label.time else None
-            fate, reason = store.decide(work, target, receipt, earlier, force)
-            if fate in ("new", "replaced"):
+            action, reason = store.decide(work, target, receipt, earlier, force)
+            if action in ("new", "replaced"):
                 store.move_in(course, assignment, owner, work)
-            if fate == "kept":
+            if action == "kept":
                 done.notes.append(f"{owner}: left alone, since {reason}. --force replaces it.")
             else:
                 done.notes += [f"{owner}: {note}" for note in work.notes]
                 # A file that came by hand keeps the late mark and the way back of the one before.
-                if not (earlier and (student or (fate == "unchanged" and not receipt.attempt))):
+                if not (earlier and (student or (action == "unchanged" and not receipt.attempt))):
                     receipts[owner] = receipt
-            done.students[fate].append(owner)
+            done.students[action].append(owner)
             done.marked_late += [owner] * receipt.marked_late
             done.resubmitted += [owner] * (len(submitter.attempts) > 1)
 

@@ -14,8 +14,8 @@ from pathlib import Path
 from typing import IO
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
-from psetkit.errors import PsetError
-from psetkit.files import LITTER
+from psetkit.base.errors import PsetError
+from psetkit.base.files import LITTER
 
 MAX_FILES = 100_000
 MAX_PATH = 1000

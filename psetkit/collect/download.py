@@ -4,8 +4,8 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from datetime import datetime
 
+from psetkit.base.errors import PsetError
 from psetkit.collect.archive import DAMAGE, Member
-from psetkit.errors import PsetError
 from psetkit.lms import PLAIN, TITLES, names
 from psetkit.lms.names import Label
 from psetkit.lms.people import Person, participant_kind, safe_id

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from nbgrader.exchange.default import ExchangeCollect
 
-from psetkit.files import regular_files, write_whole
+from psetkit.base.files import regular_files, write_whole
 
 
 class CollectWithoutLinks(ExchangeCollect):

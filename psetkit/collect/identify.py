@@ -6,13 +6,13 @@ from contextlib import suppress
 
 from psetkit.collect.download import Download
 from psetkit.course import Course
+from psetkit.gradebook.database import open_gradebook, transaction
+from psetkit.gradebook.receipts import load_receipts, save_receipts
+from psetkit.gradebook.register import Register
 from psetkit.lms import PLAIN
 from psetkit.lms.clock import read_clock
 from psetkit.lms.people import participant_kind
-from psetkit.lms.receipts import load_receipts, save_receipts
-from psetkit.lms.register import Register
 from psetkit.lms.rosters import Roster
-from psetkit.record.gradebook import open_gradebook, transaction
 
 
 def apply_worksheet(download: Download, roster: Roster, assignment: str) -> list[str]:

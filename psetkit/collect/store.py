@@ -1,27 +1,24 @@
 """Putting unpacked work into `submitted/` without losing what was there."""
 
 import shutil
-from contextlib import suppress
-from datetime import UTC, datetime, tzinfo
+from datetime import tzinfo
 from itertools import count
 from pathlib import Path
 from typing import Literal
 
-from nbgrader.utils import parse_utc
-
-from psetkit.collect.unpack import TIMESTAMP, Unpacked
+from psetkit.base.files import digest_files, regular_files
+from psetkit.collect.unpack import Unpacked
 from psetkit.course import Course
-from psetkit.files import digest_files, regular_files
-from psetkit.lms.receipts import Receipt
+from psetkit.course.timestamp import TIMESTAMP, read_timestamp, write_timestamp
+from psetkit.gradebook.receipts import Receipt
 
-Fate = Literal["new", "replaced", "unchanged", "kept"]
+Action = Literal["new", "replaced", "unchanged", "kept"]
 
 
-def write_timestamp(work: Unpacked, zone: tzinfo) -> None:
+def date_work(work: Unpacked, zone: tzinfo) -> None:
     """An hour that the clocks repeat is read as the first of the two, in the student's favour."""
     if work.label.time:
-        moment = work.label.time.replace(tzinfo=zone).astimezone(UTC)
-        (work.folder / TIMESTAMP).write_text(f"{moment:%Y-%m-%d %H:%M:%S.%f} UTC")
+        write_timestamp(work.folder, work.label.time.replace(tzinfo=zone))
 
 
 def inherit_timestamp(work: Unpacked, target: Path) -> None:
@@ -31,7 +28,7 @@ def inherit_timestamp(work: Unpacked, target: Path) -> None:
 
 def decide(
     work: Unpacked, target: Path, receipt: Receipt, earlier: Receipt | None, force: bool
-) -> tuple[Fate, str]:
+) -> tuple[Action, str]:
     """What should become of the work, and the reason when what is there stays."""
     present = regular_files(target)
     if not present:
@@ -48,7 +45,7 @@ def decide(
         return "unchanged", ""
     older = bool(earlier and earlier.lms == receipt.lms and 0 < receipt.attempt < earlier.attempt)
     if not (earlier and earlier.digest == digest):
-        ours, theirs = _time(work.folder / TIMESTAMP), stamp and _time(stamp)
+        ours, theirs = read_timestamp(work.folder / TIMESTAMP), read_timestamp(stamp)
         older |= bool(ours and theirs and ours < theirs)
     if older:
         return "kept", "the work in submitted/ is a later attempt"
@@ -68,10 +65,3 @@ def move_in(course: Course, assignment: str, student: str, work: Unpacked) -> No
 
 def replaced_folder(course: Course, assignment: str) -> Path:
     return course.records / "replaced" / assignment
-
-
-def _time(stamp: Path) -> datetime | None:
-    with suppress(OSError, ValueError, OverflowError):
-        time: datetime = parse_utc(stamp.read_text().strip())
-        return time
-    return None

@@ -7,18 +7,18 @@ from itertools import count
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 
+from psetkit.base.errors import PsetError
+from psetkit.base.files import MAX_DEPTH
 from psetkit.collect.archive import Member, excess, open_zip, zip_members
 from psetkit.collect.download import Submitter
-from psetkit.errors import PsetError
-from psetkit.files import MAX_DEPTH
+from psetkit.course.timestamp import SECRET, TIMESTAMP
 from psetkit.lms import PLAIN
 from psetkit.lms.names import Label, read_label, recognise
 
 UPLOAD_FILES = 2000
 UPLOAD_MB = 256
-TIMESTAMP = "timestamp.txt"
 # nbgrader trusts these, so a student's own file never gets one of the names.
-RESERVED = (TIMESTAMP, "submission_secret.txt")
+RESERVED = (TIMESTAMP, SECRET)
 
 
 class WholeClass(PsetError):

@@ -3,12 +3,17 @@
 They import their work inside `run`, which keeps `psetkit --help` instant.
 """
 
-from argparse import ArgumentTypeError, Namespace
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from psetkit.course import Course
+
+
+def add_assignment(parser: ArgumentParser) -> None:
+    """Add the argument that names the assignment."""
+    parser.add_argument("assignment", help="the assignment's name, such as ps1")
 
 
 def open_assignment(args: Namespace) -> tuple["Course", str]:

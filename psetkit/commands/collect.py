@@ -3,11 +3,12 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from psetkit.commands import open_assignment
+from psetkit.commands import add_assignment, open_assignment
 from psetkit.lms import PLAIN, TITLES
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    add_assignment(parser)
     add = parser.add_argument
     add("download", type=Path, help="a zip from Canvas, Moodle, Blackboard or D2L, or a folder")
     add("--roster", type=Path, metavar="CSV", help="a class list, or the LMS's gradebook file")
@@ -25,7 +26,7 @@ def run(args: Namespace) -> None:
     course, assignment = open_assignment(args)
     options = args.roster, args.lms, args.student, args.force, args.max_mb
     done = collect(course, assignment, args.download, *options)
-    counts = ", ".join(f"{len(students)} {fate}" for fate, students in done.students.items())
+    counts = ", ".join(f"{len(students)} {action}" for action, students in done.students.items())
     print(f"Collected {assignment} from {TITLES.get(done.lms, 'plain files')}: {counts}.")
     shelf = replaced_folder(course, assignment).relative_to(course.root)
     for title, students in {

@@ -6,18 +6,19 @@ from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from psetkit.commands import open_assignment
-from psetkit.errors import PsetError
+from psetkit.base.errors import PsetError
+from psetkit.commands import add_assignment, open_assignment
 from psetkit.lms import TITLES
 
 if TYPE_CHECKING:
-    from psetkit.export.grades import Consent
-    from psetkit.standing import Standing
+    from psetkit.export.grades import ExportPolicy
+    from psetkit.gradebook.standing import Standing
 
 SHOWN = 10
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    add_assignment(parser)
     add = parser.add_argument
     add("--gradebook", type=Path, metavar="CSV", help="the LMS's gradebook file, to fill in")
     add("--lms", choices=list(TITLES), help="make an upload file without the gradebook file")
@@ -29,10 +30,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    from psetkit.export.grades import Consent, write_grades
+    from psetkit.export.grades import ExportPolicy, write_grades
     from psetkit.export.upload import prepare_upload
-    from psetkit.late import record_penalties
-    from psetkit.standing import load_standings
+    from psetkit.gradebook.late import record_penalties
+    from psetkit.gradebook.standing import load_standings
 
     course, assignment = open_assignment(args)
     for_lms = args.gradebook or args.lms
@@ -46,17 +47,17 @@ def run(args: Namespace) -> None:
     if not standings:
         raise PsetError(f"There are no students yet. Run `psetkit collect {assignment} DOWNLOAD`.")
 
-    consent, upload = Consent(args.unfinished, args.missing_zero), None
+    policy, upload = ExportPolicy(args.unfinished, args.missing_zero), None
     folder = args.to or course.exports(assignment)
     targets = [folder / "grades.csv"]
     if for_lms:
         options = args.gradebook, args.lms, args.column, args.scale
-        upload = prepare_upload(course, assignment, standings, consent, *options)
+        upload = prepare_upload(course, assignment, standings, policy, *options)
         targets.append(folder / f"upload-{upload.roster.lms}.csv")
     if args.gradebook and any(t.exists() and t.samefile(args.gradebook) for t in targets):
         raise PsetError(f"Exporting would overwrite {args.gradebook}. Move it, or give --to.")
 
-    write_grades(targets[0], standings, consent)
+    write_grades(targets[0], standings, policy)
     counts = ", ".join(
         f"{n} {status}" for status, n in Counter(s.status for s in standings).items()
     )
@@ -70,7 +71,7 @@ def run(args: Namespace) -> None:
         if upload.notes:
             print(f"To check ({len(upload.notes)}):", *upload.notes, sep="\n  ")
     _tell_lateness(standings)
-    _tell_withheld(standings, consent)
+    _tell_withheld(standings, policy)
 
 
 def _tell_lateness(standings: "list[Standing]") -> None:
@@ -84,15 +85,15 @@ def _tell_lateness(standings: "list[Standing]") -> None:
         print(f"Counted as on time, for want of a time: {untimed}.")
 
 
-def _tell_withheld(standings: "list[Standing]", consent: "Consent") -> None:
-    withheld = [standing for standing in standings if consent.final_grade(standing) is None]
+def _tell_withheld(standings: "list[Standing]", policy: "ExportPolicy") -> None:
+    withheld = [standing for standing in standings if policy.final_grade(standing) is None]
     if unfinished := [standing for standing in withheld if standing.status != "missing"]:
         print(f"No grade yet ({len(unfinished)}):")
         for standing in sorted(unfinished, key=lambda s: s.status != "flagged")[:SHOWN]:
             print(f"  {standing.student}: {' '.join(standing.reasons)}")
         if len(unfinished) > SHOWN:
             print("  The rest are in the notes column of grades.csv.")
-        if not consent.unfinished:
+        if not policy.unfinished:
             print("Finish these and export again, or add --unfinished for the points so far.")
     if missing := len(withheld) - len(unfinished):
         print(f"No grade for missing work ({missing}). Add --missing-zero to give 0.")

@@ -2,10 +2,11 @@
 
 from argparse import ArgumentParser, Namespace
 
-from psetkit.commands import open_assignment
+from psetkit.commands import add_assignment, open_assignment
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    add_assignment(parser)
     parser.add_argument(
         "--student", action="append", metavar="ID", help="only this student; may be repeated"
     )
@@ -14,9 +15,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> None:
     from os.path import relpath
 
-    from psetkit.errors import PsetError
+    from psetkit.base.errors import PsetError
+    from psetkit.base.text import count
     from psetkit.feedback import write_feedback
-    from psetkit.pages.page import count
 
     course, assignment = open_assignment(args)
     written = write_feedback(course, assignment, args.student)

@@ -2,10 +2,11 @@
 
 from argparse import ArgumentParser, Namespace
 
-from psetkit.commands import open_assignment, positive
+from psetkit.commands import add_assignment, open_assignment, positive
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    add_assignment(parser)
     parser.add_argument("--jobs", type=positive, help="submissions at once (default: every core)")
     parser.add_argument("--student", default="*", help="only this student's work")
     parser.add_argument("--force", action="store_true", help="grade unchanged work too")
@@ -18,7 +19,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     from psetkit.grade import grade
-    from psetkit.summary import describe, raise_faults
+    from psetkit.grade.account import describe, raise_faults
 
     course, assignment = open_assignment(args)
     course.settings.jobs = args.jobs or course.settings.jobs

@@ -5,14 +5,15 @@ from os.path import relpath
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from psetkit.commands import open_assignment
-from psetkit.errors import PsetError
+from psetkit.base.errors import PsetError
+from psetkit.commands import add_assignment, open_assignment
 
 if TYPE_CHECKING:
     from psetkit.course import Course
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    add_assignment(parser)
     action = parser.add_mutually_exclusive_group()
     action.add_argument(
         "question", nargs="?", help="write this question's sheet; without it, list what is left"
@@ -31,9 +32,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    from psetkit.mark.overview import clear_flags, overview
-    from psetkit.mark.write import write_sheet
-    from psetkit.pages.page import count, points
+    from psetkit.base.text import count, points
+    from psetkit.sheets.overview import clear_flags, overview
+    from psetkit.sheets.write import write_sheet
 
     if args.anonymous and not args.question:
         raise PsetError("--anonymous is for writing a sheet, so name a question too.")
@@ -56,9 +57,9 @@ def run(args: Namespace) -> None:
 
 
 def _read(course: "Course", assignment: str, sheets: list[Path]) -> None:
-    from psetkit.mark.ledger import sheet_folder
-    from psetkit.mark.read import read_sheets
-    from psetkit.pages.page import count
+    from psetkit.base.text import count
+    from psetkit.sheets.ledger import sheet_folder
+    from psetkit.sheets.read import read_sheets
 
     folder = sheet_folder(course, assignment)
     sheets = sheets or sorted(folder.glob("[!.~]*.csv"))

@@ -3,9 +3,11 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from psetkit.commands import add_assignment
+
 
 def add_arguments(parser: ArgumentParser) -> None:
-    """The name is all that it needs."""
+    add_assignment(parser)
 
 
 def run(args: Namespace) -> None:

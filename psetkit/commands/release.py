@@ -2,11 +2,11 @@
 
 from argparse import ArgumentParser, Namespace
 
-from psetkit.commands import open_assignment
+from psetkit.commands import add_assignment, open_assignment
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    """The edition is a setting of the course, so there are no options."""
+    add_assignment(parser)
 
 
 def run(args: Namespace) -> None:

@@ -2,18 +2,18 @@
 
 from argparse import ArgumentParser, Namespace
 
-from psetkit.commands import open_assignment
+from psetkit.commands import add_assignment, open_assignment
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    """It takes only the assignment."""
+    add_assignment(parser)
 
 
 def run(args: Namespace) -> None:
     from collections import Counter
     from os.path import relpath
 
-    from psetkit.pages.page import listed
+    from psetkit.base.text import listed
     from psetkit.report import write_report
 
     path, standings = write_report(*open_assignment(args))

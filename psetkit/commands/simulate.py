@@ -2,10 +2,11 @@
 
 from argparse import ArgumentParser, Namespace
 
-from psetkit.commands import open_assignment, positive
+from psetkit.commands import add_assignment, open_assignment, positive
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    add_assignment(parser)
     parser.add_argument("--students", type=positive, default=30, help="the class's size (30)")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument(
@@ -21,9 +22,9 @@ def run(args: Namespace) -> None:
     course, assignment = open_assignment(args)
     work = synthetic_class(course, assignment, args.students, args.seed)
     if args.lms:
+        from psetkit.course.releases import require_release
         from psetkit.lms.synthetic import write_download
-        from psetkit.notebook import points_by_cell
-        from psetkit.released import require_release
+        from psetkit.model.notebook import points_by_cell
 
         points = sum(points_by_cell(require_release(course, assignment)).values())
         for path in write_download(args.lms, course.exports(assignment), assignment, work, points):

@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from psetkit.errors import PsetError
+from psetkit.base.errors import PsetError
+from psetkit.base.tables import Row, Table
 from psetkit.lms import TITLES
 from psetkit.lms.people import Person, participant_kind
 from psetkit.lms.rosters import GRADE_COLUMNS
-from psetkit.tables import Row, Table
 
 
 def blank_gradebook(lms: str, assignment: str, column: str | None, people: list[Person]) -> Table:

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
-from psetkit.standing import Standing
-from psetkit.tables import Value, write_table
+from psetkit.base.tables import Value, write_table
+from psetkit.gradebook.standing import Standing
 
 
 @dataclass(frozen=True)
-class Consent:
+class ExportPolicy:
     """What the TA has agreed to export as final, besides fully graded work."""
 
     unfinished: bool = False
@@ -25,17 +25,17 @@ class Consent:
         return None
 
 
-def write_grades(path: Path, standings: list[Standing], consent: Consent) -> None:
+def write_grades(path: Path, standings: list[Standing], policy: ExportPolicy) -> None:
     questions = list(standings[0].marks)
     uses = Counter(cell for _, cell in questions)
-    summary = _summary(standings[0], consent)
+    summary = _summary(standings[0], policy)
     titles = [
         f"{notebook}/{cell}" if uses[cell] > 1 or cell in (*summary, "notes") else cell
         for notebook, cell in questions
     ]
     rows = [
         [
-            *_summary(standing, consent).values(),
+            *_summary(standing, policy).values(),
             *(mark.score for mark in standing.marks.values()),
             " ".join(standing.reasons),
         ]
@@ -44,7 +44,7 @@ def write_grades(path: Path, standings: list[Standing], consent: Consent) -> Non
     write_table(path, [*summary, *titles, "notes"], rows)
 
 
-def _summary(standing: Standing, consent: Consent) -> dict[str, Value]:
+def _summary(standing: Standing, policy: ExportPolicy) -> dict[str, Value]:
     late, scored = standing.late, any(m.score is not None for m in standing.marks.values())
     return {
         "student_id": standing.student,
@@ -52,7 +52,7 @@ def _summary(standing: Standing, consent: Consent) -> dict[str, Value]:
         "first_name": standing.first_name,
         "email": standing.email,
         "status": standing.status,
-        "total": consent.final_grade(standing),
+        "total": policy.final_grade(standing),
         "max_score": standing.max_score,
         "points_so_far": standing.raw_score if scored else None,
         "late_penalty": late.penalty,

@@ -7,11 +7,11 @@ from nbgrader.plugins import ExportPlugin
 from nbgrader.utils import parse_utc
 from traitlets import Bool
 
+from psetkit.base.errors import PsetError
+from psetkit.base.tables import Value, write_table
 from psetkit.course import Course
-from psetkit.errors import PsetError
-from psetkit.export.grades import Consent
-from psetkit.standing import load_standings
-from psetkit.tables import Value, write_table
+from psetkit.export.grades import ExportPolicy
+from psetkit.gradebook.standing import load_standings
 
 COLUMNS = (
     *("assignment", "duedate", "timestamp", "student_id", "last_name", "first_name", "email"),
@@ -26,7 +26,7 @@ class SafeExport(ExportPlugin):
 
     def export(self, gradebook: Gradebook) -> None:
         course = Course(self.parent.coursedir, self.config)
-        consent = Consent(self.unfinished, missing_as_zero=True)
+        policy = ExportPolicy(self.unfinished, missing_as_zero=True)
         students, assignments = {*map(str, self.student)}, {*map(str, self.assignment)}
         rows: list[list[Value]] = []
         for assignment in gradebook.assignments:
@@ -37,7 +37,7 @@ class SafeExport(ExportPlugin):
             except PsetError as error:
                 self.parent.fail(str(error))
             for s in (s for s in standings if not students or s.student in students):
-                final = consent.final_grade(s)
+                final = policy.final_grade(s)
                 times = (assignment.duedate, parse_utc(s.late.submitted))
                 rows.append(
                     [

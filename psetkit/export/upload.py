@@ -4,17 +4,18 @@ import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from psetkit.base.errors import PsetError
+from psetkit.base.tables import FORMULA, NUMBER, Row
+from psetkit.base.text import fold
 from psetkit.course import Course
-from psetkit.errors import PsetError
 from psetkit.export.blank import blank_gradebook
-from psetkit.export.grades import Consent
+from psetkit.export.grades import ExportPolicy
+from psetkit.gradebook.database import open_gradebook
+from psetkit.gradebook.register import Register
+from psetkit.gradebook.standing import Standing
 from psetkit.lms import PLAIN, TITLES
 from psetkit.lms.people import Person, participant_kind
-from psetkit.lms.register import Register
 from psetkit.lms.rosters import GradeColumn, Roster, as_roster, read_roster
-from psetkit.record.gradebook import open_gradebook
-from psetkit.standing import Standing
-from psetkit.tables import FORMULA, NUMBER, Row, fold
 
 SEPARATORS = {"canvas": ",;", "moodle": ",", "blackboard": ",\t", "d2l": ","}
 EXCUSED = ("ex", "excused", "exempt")
@@ -37,7 +38,7 @@ def prepare_upload(
     course: Course,
     assignment: str,
     standings: list[Standing],
-    consent: Consent,
+    policy: ExportPolicy,
     gradebook_file: Path | None,
     lms: str | None,
     column_name: str | None,
@@ -74,7 +75,7 @@ def prepare_upload(
         if student and student.id in excluded:
             continue
         standing = by_id.get(student.id if student else "", Standing(person.id))
-        grade = consent.final_grade(standing)
+        grade = policy.final_grade(standing)
         if grade is None:
             continue
         if standing.status != "missing" or _may_get_zero(upload, row, person, unmatched):

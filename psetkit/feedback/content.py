@@ -7,12 +7,12 @@ from itertools import groupby
 
 from markupsafe import Markup
 
-from psetkit.notebook import Cell, Role, grade_id, notes, released_source, role
+from psetkit.gradebook.standing import Mark, Standing
+from psetkit.model.notebook import Cell, Role, grade_id, notes, released_source, role
+from psetkit.model.result import CellResult, Finding
 from psetkit.pages.cells import CellRenderer
-from psetkit.pages.markdown import render_markdown
 from psetkit.pages.page import render_page
-from psetkit.result import CellResult, Finding
-from psetkit.standing import Mark, Standing
+from psetkit.safehtml.markdown import render_markdown
 
 FOR_THE_TA = (Role.RUBRIC, Role.NOTICE)
 TITLE = re.compile(r"\s*# +(.+)")

@@ -7,15 +7,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
+from psetkit.base.errors import PsetError
+from psetkit.base.files import fill_folder, regular_files, write_whole
 from psetkit.course import Course
-from psetkit.errors import PsetError
+from psetkit.course.timestamp import SECRET, TIMESTAMP
 from psetkit.feedback.content import feedback_page
-from psetkit.files import fill_folder, regular_files, write_whole
-from psetkit.lms.feedback import feedback_names
+from psetkit.feedback.names import feedback_names
+from psetkit.gradebook.standing import load_standings
 from psetkit.pages.cells import CellRenderer, NeedsGrading, grade_again, graded_cells
-from psetkit.standing import load_standings
 
-TIMESTAMP, SECRET = "timestamp.txt", "submission_secret.txt"
 ONE_LINE = re.compile(rb"\s*[!-~][ -~]{0,500}\s*")
 
 

@@ -4,11 +4,11 @@ import io
 import zipfile
 from pathlib import Path
 
+from psetkit.base.errors import PsetError
+from psetkit.base.files import regular_files, write_whole
 from psetkit.course import Course
-from psetkit.errors import PsetError
-from psetkit.files import regular_files, write_whole
-from psetkit.released import require_release
-from psetkit.run.readable import package_paths
+from psetkit.course.releases import require_release
+from psetkit.sandbox.readable import package_paths
 
 GUIDE = Path(__file__).with_name("guide.md")
 

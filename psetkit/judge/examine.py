@@ -5,12 +5,13 @@ import math
 import re
 from dataclasses import dataclass
 from time import process_time
+from typing import Any
 
-from psetkit.edition import Edition
-from psetkit.errors import GraderFault
-from psetkit.files import digest_text
+from psetkit.base.errors import GraderFault
+from psetkit.base.files import digest_text
 from psetkit.judge.plugin import HiddenTests, Verdict
-from psetkit.notebook import (
+from psetkit.model.edition import Edition
+from psetkit.model.notebook import (
     Cell,
     Role,
     carries_points,
@@ -22,9 +23,9 @@ from psetkit.notebook import (
     released_source,
     role,
 )
-from psetkit.result import CellResult, Finding
-from psetkit.run.process import Reply
-from psetkit.run.session import Session
+from psetkit.model.result import CellResult, Finding, Flag
+from psetkit.sandbox.host.process import Reply
+from psetkit.sandbox.host.session import Session
 
 
 @dataclass
@@ -40,7 +41,7 @@ class Examination:
 
     def __init__(self, session: Session, tests: HiddenTests, edition: Edition) -> None:
         self.repairs: list[str] = []
-        self.flags: list[str] = []
+        self.flags: list[Flag] = []
         self.test_seconds = 0.0
         self._session = session
         self._tests = tests
@@ -75,7 +76,12 @@ class Examination:
             self._scored.append(_Scored(cell, digest_text(answer)[:16], verdict, mishap))
             code_since_points, mishap = [], ""
         if self._session.out_of_time:
-            self.flags.append("The notebook used all of its time, so its last cells did not run.")
+            self.flags.append(
+                Flag(
+                    "Out of time",
+                    "The notebook used all of its time, so its last cells did not run.",
+                )
+            )
         return [self._result(scored, execute) for scored in self._scored]
 
     def _is_automatic(self, cell: Cell) -> bool:
@@ -129,7 +135,13 @@ class Examination:
                     scored.answer_digest = digest_text(scored.answer_digest, cell["source"])[:16]
                     _add(self.repairs, f"The answer to {label} was found in a later cell.")
                 elif finding.earned > old.findings[index].earned:
-                    _add(self.flags, f"A later cell holds a second, better answer to {label}.")
+                    _add(
+                        self.flags,
+                        Flag(
+                            "Second answer",
+                            f"A later cell holds a second, better answer to {label}.",
+                        ),
+                    )
 
     @staticmethod
     def _result(scored: _Scored, executed: bool) -> CellResult:
@@ -157,7 +169,7 @@ class Examination:
         )
 
 
-def _add(messages: list[str], message: str) -> None:
+def _add(messages: list[Any], message: object) -> None:
     if message not in messages:
         messages.append(message)
 

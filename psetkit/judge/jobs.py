@@ -3,19 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from psetkit.notebook import Cell
-from psetkit.result import Result
-from psetkit.skeleton import Skeleton
-
-
-@dataclass(frozen=True)
-class Brief:
-    """The assignment. The current edition is first; `support` holds the instructor's data files."""
-
-    editions: list[Skeleton]
-    tests: Path
-    rubrics: dict[str, str]
-    support: dict[str, Path]
+from psetkit.model.notebook import Cell
+from psetkit.model.result import Result
 
 
 @dataclass(frozen=True)
@@ -25,7 +14,7 @@ class Submission:
 
 
 @dataclass(frozen=True)
-class Trial:
+class ProofRun:
     """Cells to run and judge as they stand, by which a release proves its tests."""
 
     name: str

@@ -14,12 +14,12 @@ from _pytest.runner import runtestprotocol
 from hypothesis import HealthCheck, settings
 from hypothesis.internal.conjecture import providers
 
-from psetkit.edition import Edition
-from psetkit.errors import GraderFault
+from psetkit.base.errors import GraderFault
 from psetkit.marking.student import Student
 from psetkit.marking.verdict import Halted, Unanswered, Wrong
-from psetkit.result import Finding
-from psetkit.run.session import Session
+from psetkit.model.edition import Edition
+from psetkit.model.result import Finding
+from psetkit.sandbox.host.session import Session
 
 
 @dataclass

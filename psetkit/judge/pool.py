@@ -16,18 +16,19 @@ from typing import TypeVar
 
 from nbgrader.exchange.default import Exchange
 
+from psetkit.base.errors import GraderFault, PsetError
 from psetkit.course import Course
-from psetkit.errors import GraderFault, PsetError
-from psetkit.judge.jobs import Brief, Fault, Graded, Submission, Trial
-from psetkit.notebook import imports
-from psetkit.run.plan import Allowance, Plan
-from psetkit.run.support import CANNOT_CONFINE, confinement_problem
+from psetkit.judge.jobs import Fault, Graded, ProofRun, Submission
+from psetkit.judge.spec import AssignmentSpec
+from psetkit.model.notebook import imports
+from psetkit.sandbox.host.support import CANNOT_CONFINE, confinement_problem
+from psetkit.sandbox.setup import SandboxSetup
 
 log = logging.getLogger("psetkit")
-Job = TypeVar("Job", Submission, Trial)
+Job = TypeVar("Job", Submission, ProofRun)
 
 # The collector would only slow the imports; the template turns it on again.
-_LAUNCH = "import gc; gc.disable(); from psetkit.run.template import main; main()"
+_LAUNCH = "import gc; gc.disable(); from psetkit.sandbox.student.template import main; main()"
 # These say how to run the installed libraries. Nothing else of the TA's environment is passed on.
 _INHERITED = ("LD_LIBRARY_PATH", "PYTHONPATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
 _ONE_THREAD = ("OMP", "OPENBLAS", "MKL", "NUMEXPR")
@@ -68,7 +69,9 @@ class Judges:
 
 
 @contextmanager
-def start_judges(course: Course, assignment: str, brief: Brief, jobs: int) -> Iterator[Judges]:
+def start_judges(
+    course: Course, assignment: str, spec: AssignmentSpec, jobs: int
+) -> Iterator[Judges]:
     """Warm a template and collect the tests. Every process ends with this block, or with us."""
     if not hasattr(os, "fork"):
         raise PsetError("Grading needs Linux. On Windows, use WSL 2.")
@@ -78,16 +81,16 @@ def start_judges(course: Course, assignment: str, brief: Brief, jobs: int) -> It
     with ExitStack() as stack:
         control, template_end = Pipe()
         workers, judge_ends = zip(*(Pipe() for _ in range(count)), strict=True)
-        plan = _plan(course, assignment, brief, [end.fileno() for end in judge_ends])
+        setup = _setup(course, assignment, spec, [end.fileno() for end in judge_ends])
         errors = stack.enter_context(tempfile.TemporaryFile())
         template = subprocess.Popen(
             [sys.executable, "-P", "-c", _LAUNCH, str(template_end.fileno())],
-            pass_fds=[template_end.fileno(), *plan.judge_fds],
+            pass_fds=[template_end.fileno(), *setup.judge_fds],
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
             stderr=errors,
-            cwd=plan.scratch_root,
-            env=_environment(course, plan.scratch_root),
+            cwd=setup.scratch_root,
+            env=_environment(course, setup.scratch_root),
             start_new_session=True,
         )
         stack.callback(template.wait)
@@ -96,12 +99,12 @@ def start_judges(course: Course, assignment: str, brief: Brief, jobs: int) -> It
         for connection in (control, *workers):
             stack.enter_context(connection)
         try:
-            control.send(plan)
+            control.send(setup)
             if problem := control.recv():
                 log.warning(
                     "The preload for %s failed, so grading is slower: %s", assignment, problem
                 )
-            workers[0].send(brief)
+            workers[0].send_bytes(spec.encode())
             fault = workers[0].recv()
         except (EOFError, ConnectionError):
             errors.seek(0)
@@ -111,16 +114,18 @@ def start_judges(course: Course, assignment: str, brief: Brief, jobs: int) -> It
         yield Judges(list(workers))
 
 
-def course_packages(course: Course, assignment: str, brief: Brief) -> list[str]:
+def course_packages(course: Course, assignment: str, spec: AssignmentSpec) -> list[str]:
     """The packages that students' code rests on, wherever they are installed."""
     preloaded = imports(course.settings.preload.get(assignment, ""))
-    names = ("psetkit", *brief.editions[0].imports(), *preloaded, *course.settings.handout_packages)
+    names = ("psetkit", *spec.editions[0].imports(), *preloaded, *course.settings.handout_packages)
     return sorted(
         {name.partition(".")[0] for name in names} - sys.stdlib_module_names - {"__main__"}
     )
 
 
-def _plan(course: Course, assignment: str, brief: Brief, judge_fds: list[int]) -> Plan:
+def _setup(
+    course: Course, assignment: str, spec: AssignmentSpec, judge_fds: list[int]
+) -> SandboxSetup:
     scratch_root = tempfile.mkdtemp(prefix="psetkit-")
     folders = (course.source, course.release, course.tests)
     by_student = (course.submitted, course.autograded, course.feedback)
@@ -132,16 +137,16 @@ def _plan(course: Course, assignment: str, brief: Brief, judge_fds: list[int]) -
         *(folder(assignment).parent for folder in folders),
         *(folder(".", ".") for folder in by_student),
     ]
-    limits = {name: getattr(course.limits, name) for name in Allowance.__dataclass_fields__}
-    return Plan(
-        modules=brief.editions[0].imports(),
-        packages=course_packages(course, assignment, brief),
+    return SandboxSetup(
+        modules=spec.editions[0].imports(),
+        packages=course_packages(course, assignment, spec),
         preload=course.settings.preload.get(assignment, ""),
-        givens=brief.editions[0].edition.values(),
-        allowance=Allowance(**limits),
+        givens=spec.editions[0].edition.values(),
+        limits=course.limits,
         confined=not course.settings.unconfined,
         private_paths=[str(path) for path in private],
         scratch_root=scratch_root,
+        judge_entry="psetkit.judge.worker:serve",
         judge_fds=judge_fds,
     )
 

@@ -1,15 +1,19 @@
 """The autograded notebook, as a TA sees it in the Formgrader."""
 
-from psetkit.notebook import Cell, Notebook, Role, grade_id, is_code, new_cell, notes, role
-from psetkit.pages.inert import make_inert
-from psetkit.result import CellResult, NotebookResult
+from pathlib import Path
+
+from psetkit.model.notebook import Cell, Notebook, Role, grade_id, is_code, new_cell, notes, role
+from psetkit.model.result import CellResult, NotebookResult
+from psetkit.safehtml.inert import make_inert
 
 
-def present(notebook: Notebook, result: NotebookResult, rubrics: dict[str, str]) -> Notebook:
+def present(
+    notebook: Notebook, result: NotebookResult, rubrics: dict[str, str], files: dict[str, Path]
+) -> Notebook:
     """Add findings, rubrics and notices, and make all that the student wrote or printed inert."""
     by_id = {cell.id: cell for cell in result.cells}
     cells = []
-    if notices := [*(f"FLAG: {flag}" for flag in result.flags), *result.repairs]:
+    if notices := [*(f"FLAG: {flag.text}" for flag in result.flags), *result.repairs]:
         # Indented, so that a file's name is shown as text.
         lines = "\n".join(f"    {' '.join(notice.split())}" for notice in notices)
         cells.append(new_cell("markdown", f"**From the grader**\n\n{lines}", Role.NOTICE))

@@ -7,7 +7,7 @@ from functools import cache
 
 from babel.dates import get_month_names
 
-from psetkit.tables import fold
+from psetkit.base.text import fold
 
 LANGUAGES = "en de fr es pt it nl sv da nb fi pl cs ca ro hu tr ru uk el id"
 # The hour may be unpadded with nothing after it, and strptime would read `110 PM` as 11:0 PM.

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from dataclasses import dataclass, field
 
-from psetkit.tables import fold
+from psetkit.base.text import fold
 
 # Several of these can be one person's, so two that differ do not show two people.
 LOOSE_KINDS = ("folder", "email")

@@ -5,10 +5,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from psetkit.errors import PsetError
+from psetkit.base.errors import PsetError
+from psetkit.base.tables import NUMBER, Row, Table, read_table
+from psetkit.base.text import fold
 from psetkit.lms import PLAIN
 from psetkit.lms.people import Person, institution_id, participant_kind, safe_id
-from psetkit.tables import NUMBER, Row, Table, fold, read_table
 
 HEADERS = {
     "login": ("SIS Login ID", "username", "login", "login id", "netid", "student_id", "id"),

@@ -5,8 +5,8 @@ from collections.abc import Collection, Mapping
 from datetime import datetime, timedelta
 from pathlib import Path
 
+from psetkit.base.tables import Value, write_table
 from psetkit.lms.people import Person
-from psetkit.tables import Value, write_table
 
 HANDED_IN = datetime(2027, 1, 15, 13, 10)
 

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from psetkit.marking.verdict import Halted, Unanswered, Wrong
-from psetkit.run.session import Session, Stopped, StudentError
+from psetkit.sandbox.host.session import Session, Stopped, StudentError
 from psetkit.selfcheck.values import Unreadable, describe, to_letter, to_number
 
 T = TypeVar("T")

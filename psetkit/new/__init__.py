@@ -5,11 +5,12 @@ from pathlib import Path
 
 import nbformat
 
-from psetkit.course import CONFIG_FILE, Course
-from psetkit.errors import PsetError
-from psetkit.files import write_whole
+from psetkit.authoring.markers import Markers
+from psetkit.base.errors import PsetError
+from psetkit.base.files import write_whole
+from psetkit.course import Course
+from psetkit.course.settings import CONFIG_FILE
 from psetkit.new.starter_notebook import starter_notebook
-from psetkit.release.markers import Markers
 
 STARTER = Path(__file__).parent / "starter"
 TEST_FILES = ("test_answers.py", "known.py", "edition.py", "rubrics.md")

@@ -1,1 +1,1 @@
-"""What the pages share: rendering, sanitising and style."""
+"""What pages share: a question's name, cells as HTML, templates and style."""

@@ -11,15 +11,15 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
+from psetkit.base.errors import PsetError
+from psetkit.base.files import regular_files
+from psetkit.base.text import listed
 from psetkit.course import Course
-from psetkit.errors import PsetError
-from psetkit.files import regular_files
-from psetkit.notebook import Cell, is_code, notes, parse_notebook
-from psetkit.pages.markdown import render_markdown
-from psetkit.pages.outputs import Output, safe_attachments, safe_outputs
-from psetkit.pages.page import listed
-from psetkit.pages.sanitise import sanitise
-from psetkit.standing import Standing
+from psetkit.gradebook.standing import Standing
+from psetkit.model.notebook import Cell, is_code, notes, parse_notebook
+from psetkit.safehtml.markdown import render_markdown
+from psetkit.safehtml.outputs import Output, safe_attachments, safe_outputs
+from psetkit.safehtml.sanitise import sanitise
 
 MAX_HIGHLIGHTED = 20_000
 IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".svg")

@@ -7,27 +7,13 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 from pygments.formatters import HtmlFormatter
 
-MOST_LISTED = 10
+from psetkit.base.text import count, points
+
 BACKTICKS = re.compile(r"`([^`\n]+)`")
 
 
 def render_page(template: str, **values: object) -> bytes:
     return _environment().get_template(f"{template}.html.j2").render(values).encode()
-
-
-def points(value: float) -> str:
-    return f"{round(value, 2) + 0:g}"
-
-
-def count(number: float, noun: str) -> str:
-    """Such as `1 answer` or `2.5 points`."""
-    return f"{points(number)} {noun}{'' if points(number) == '1' else 's'}"
-
-
-def listed(names: list[str]) -> str:
-    """The first few, since one changed test can put a whole class in a message."""
-    more = len(names) - MOST_LISTED
-    return ", ".join(names[:MOST_LISTED]) + (f" and {more} more" if more > 0 else "")
 
 
 def _message(text: str) -> Markup:

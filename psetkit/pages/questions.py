@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from psetkit.result import CellResult
-from psetkit.standing import Question, Standing
+from psetkit.gradebook.standing import Question, Standing
+from psetkit.model.result import CellResult
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,8 @@ from nbgrader.preprocessors import ClearSolutions, SaveCells
 from traitlets.utils.importstring import import_item
 
 from psetkit.course import Course
-from psetkit.errors import PsetError
-from psetkit.notebook import (
+from psetkit.base.errors import PsetError
+from psetkit.model.notebook import (
     Cell,
     Notebook,
     Role,
@@ -24,7 +24,7 @@ from psetkit.notebook import (
     seal,
     statements,
 )
-from psetkit.skeleton import CHECK_LABEL, annotate
+from psetkit.model.skeleton import CHECK_LABEL, annotate
 
 _SUMMARY_CALL = "selfcheck.summary()"
 _silent = logging.Logger("psetkit.silent", logging.CRITICAL)

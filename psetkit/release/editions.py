@@ -5,10 +5,10 @@ import random
 from collections.abc import Generator
 
 from psetkit.course import Course
-from psetkit.edition import Edition
-from psetkit.errors import PsetError
-from psetkit.release.source import course_module
-from psetkit.released import Draw, History
+from psetkit.model.edition import Edition
+from psetkit.base.errors import PsetError
+from psetkit.authoring.source import course_module
+from psetkit.course.releases import Draw, History
 
 MAX_DRAWS = 200
 log = logging.getLogger("psetkit")

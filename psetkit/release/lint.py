@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from psetkit.judge.jobs import Brief
-from psetkit.notebook import (
+from psetkit.judge.spec import AssignmentSpec
+from psetkit.model.notebook import (
     Cell,
     Notebook,
     Role,
@@ -19,8 +19,8 @@ from psetkit.notebook import (
     squeeze,
 )
 from psetkit.release.build import Built
-from psetkit.release.markers import Markers
-from psetkit.skeleton import STATED_POINTS, headings
+from psetkit.authoring.markers import Markers
+from psetkit.model.skeleton import STATED_POINTS, headings
 
 # Shorter text, such as `return x`, turns up by chance.
 _TELLING_LENGTH = 40
@@ -42,28 +42,28 @@ def lint_source(notebooks: dict[str, Notebook], markers: Markers) -> Iterator[st
             yield from (f"{where(name, notebook, cell)} {problem}." for problem in found)
 
 
-def lint_release(built: dict[str, Built], brief: Brief, markers: Markers) -> Iterator[str]:
-    yield from _leaks(built, brief, markers)
-    for name, path in brief.support.items():
+def lint_release(built: dict[str, Built], spec: AssignmentSpec, markers: Markers) -> Iterator[str]:
+    yield from _leaks(built, spec, markers)
+    for name, path in spec.support.items():
         if _SECRET_NAME.search(name) or _holds_marker(path, markers):
             yield f"{path} would be released, and seems to hold solutions. Move or rename it."
-    skeleton = brief.editions[0]
+    skeleton = spec.editions[0]
     if not any(role(cell) == Role.CHECK for cell in skeleton.cells):
         return
     for name, notebook in skeleton.notebooks.items():
         yield from _stated_points(name, notebook)
         for cell in built[name].master["cells"]:
             if grading(cell).get("grade") and markers.pairs[1][0] in cell["source"]:
-                yield f"Cell {grade_id(cell)} has hidden tests, which belong in {brief.tests}."
+                yield f"Cell {grade_id(cell)} has hidden tests, which belong in {spec.tests}."
     for cell in skeleton.cells:
-        if role(cell) == Role.ANSWER and not is_code(cell) and grade_id(cell) not in brief.rubrics:
-            yield f"The written answer {grade_id(cell)} has no section in {brief.tests}/rubrics.md."
+        if role(cell) == Role.ANSWER and not is_code(cell) and grade_id(cell) not in spec.rubrics:
+            yield f"The written answer {grade_id(cell)} has no section in {spec.tests}/rubrics.md."
 
 
-def _leaks(built: dict[str, Built], brief: Brief, markers: Markers) -> Iterator[str]:
+def _leaks(built: dict[str, Built], spec: AssignmentSpec, markers: Markers) -> Iterator[str]:
     secrets = {
         line: f"the rubric of {cell_id}"
-        for cell_id, rubric in brief.rubrics.items()
+        for cell_id, rubric in spec.rubrics.items()
         for line in [rubric, *(line for line in rubric.split("\n") if len(line) > 80)]
     }
     for stages in built.values():

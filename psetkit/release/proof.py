@@ -7,11 +7,12 @@ from functools import partial
 from itertools import takewhile
 
 from psetkit.course import Course
-from psetkit.edition import Edition
-from psetkit.judge.jobs import Brief, Fault, Graded, Trial
+from psetkit.model.edition import Edition
+from psetkit.judge.jobs import Fault, Graded, ProofRun
+from psetkit.judge.spec import AssignmentSpec
 from psetkit.judge.pool import start_judges
 from psetkit.marking.known import Known
-from psetkit.notebook import (
+from psetkit.model.notebook import (
     Cell,
     Role,
     carries_points,
@@ -24,18 +25,18 @@ from psetkit.notebook import (
     role,
 )
 from psetkit.release.build import Built
-from psetkit.release.variants import with_answer
-from psetkit.result import CellResult
+from psetkit.authoring.variants import with_answer
+from psetkit.model.result import CellResult
 
 # Each automatic grade cell's result, with the error that its visible check raised.
 Outcomes = list[tuple[CellResult, str]]
 
 
 def prove(
-    course: Course, assignment: str, brief: Brief, built: dict[str, Built], known: list[Known]
+    course: Course, assignment: str, spec: AssignmentSpec, built: dict[str, Built], known: list[Known]
 ) -> list[str]:
     """Every way in which the set fails to mark as its author means it to."""
-    skeleton = brief.editions[0]
+    skeleton = spec.editions[0]
     by_cell = defaultdict(list)
     for answer in known:
         by_cell[answer.cell].append(answer)
@@ -43,7 +44,7 @@ def prove(
     problems = [
         f"known.py names {c}, which is not an answer cell." for c in by_cell if c not in ids
     ]
-    trials: list[Trial] = []
+    runs: list[ProofRun] = []
     reviews: dict[str, Callable[[Graded], Iterator[str]]] = {}
     for name, notebook in skeleton.notebooks.items():
         solutions = {grade_id(cell): cell["source"] for cell in built[name].solution["cells"]}
@@ -52,27 +53,27 @@ def prove(
             for cell in notebook["cells"]
         ]
         planned = [
-            (Trial(f"the solution of {name}", solved), _review_solution),
-            (Trial(f"the blank {name}", notebook["cells"]), _review_blank),
+            (ProofRun(f"the solution of {name}", solved), _review_solution),
+            (ProofRun(f"the blank {name}", notebook["cells"]), _review_blank),
         ]
         for index, cell in enumerate(solved):
             if role(cell) == Role.ANSWER and is_code(cell) and (answers := by_cell[grade_id(cell)]):
                 cells = _known_cells(solved, index, answers, skeleton.edition)
-                trial = Trial(f"the known answers to {grade_id(cell)}", cells)
-                planned.append((trial, partial(_review_known, answers)))
-        trials += [trial for trial, _ in planned]
-        reviews |= {trial.name: review for trial, review in planned}
+                run = ProofRun(f"the known answers to {grade_id(cell)}", cells)
+                planned.append((run, partial(_review_known, answers)))
+        runs += [run for run, _ in planned]
+        reviews |= {run.name: review for run, review in planned}
 
     found: dict[str, list[str]] = {}
-    with start_judges(course, assignment, brief, len(trials)) as judges:
-        for trial, outcome in judges.map(trials):
+    with start_judges(course, assignment, spec, len(runs)) as judges:
+        for run, outcome in judges.map(runs):
             if isinstance(outcome, Fault):
-                found[trial.name] = [f"Grading {trial.name} failed: {outcome.message}"]
+                found[run.name] = [f"Grading {run.name} failed: {outcome.message}"]
             else:
-                found[trial.name] = list(reviews[trial.name](outcome))
+                found[run.name] = list(reviews[run.name](outcome))
     # Known answers are built on the solution, so its faults would only repeat in them.
-    basics = [p for t in trials if not t.name.startswith("the known") for p in found[t.name]]
-    return problems + (basics or [problem for trial in trials for problem in found[trial.name]])
+    basics = [p for t in runs if not t.name.startswith("the known") for p in found[t.name]]
+    return problems + (basics or [problem for run in runs for problem in found[run.name]])
 
 
 def _known_cells(

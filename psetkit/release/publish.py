@@ -1,5 +1,6 @@
 """The release from start to end. Nothing is written until every check has passed."""
 
+from psetkit.model.edition import holder_key
 import json
 from contextlib import chdir, closing
 from itertools import islice
@@ -8,22 +9,23 @@ from pathlib import Path
 import nbformat
 
 from psetkit.course import Course
-from psetkit.edition import Edition
-from psetkit.errors import PsetError
-from psetkit.files import fill_folder
-from psetkit.judge.jobs import Brief
-from psetkit.notebook import Notebook, carries_points, grade_id, grading, is_code
-from psetkit.record.cells import record_release
+from psetkit.model.edition import Edition
+from psetkit.base.errors import PsetError
+from psetkit.base.files import fill_folder
+from psetkit.judge.spec import AssignmentSpec
+from psetkit.model.notebook import Notebook, carries_points, grade_id, grading, is_code
+from psetkit.gradebook.cells import record_release
 from psetkit.release.build import Built, build
 from psetkit.release.editions import candidates, carried_forward
 from psetkit.release.lint import lint_release, lint_source
-from psetkit.release.markers import Markers
+from psetkit.authoring.markers import Markers
 from psetkit.release.proof import prove
-from psetkit.release.render import render, source_edition
-from psetkit.release.source import known_answers, source_notebooks
-from psetkit.released import History, PastEdition, released_notebooks, support_files
-from psetkit.run.support import confinement_problem
-from psetkit.skeleton import Skeleton, annotate, read_rubrics
+from psetkit.authoring.render import render, source_edition
+from psetkit.authoring.source import known_answers, source_notebooks
+from psetkit.course.releases import History, released_notebooks, support_files
+from psetkit.model.edition import PastEdition
+from psetkit.sandbox.host.support import confinement_problem
+from psetkit.model.skeleton import Skeleton, annotate, read_rubrics
 
 # A fault that outlasts this many draws is the set's, and not the draw's.
 PROVED_DRAWS = 3
@@ -71,10 +73,10 @@ class _Release:
         with closing(candidates(self.course, self.assignment, self.source, self.history)) as draws:
             for edition, draw in islice(draws, PROVED_DRAWS):
                 built = self._build(edition)
-                brief = self._brief(built)
-                self._refuse(list(lint_release(built, brief, self.markers)))
-                if any(map(carries_points, brief.editions[0].cells)):
-                    problems = prove(self.course, self.assignment, brief, built, self.known)
+                spec = self._spec(built)
+                self._refuse(list(lint_release(built, spec, self.markers)))
+                if any(map(carries_points, spec.editions[0].cells)):
+                    problems = prove(self.course, self.assignment, spec, built, self.known)
                 if not problems:
                     if draw and (seed := self.course.settings.edition) is not None:
                         self.history.draws[seed] = draw
@@ -88,28 +90,26 @@ class _Release:
             for name, notebook in self.notebooks.items()
         }
 
-    def _brief(self, built: dict[str, Built]) -> Brief:
-        tests = self.course.tests(self.assignment)
-        notebooks = {
-            name: annotate(
-                _plain(stages.released),
-                {grade_id(cell): cell["source"] for cell in stages.master["cells"]},
-                tests,
-            )
+    def _spec(self, built: dict[str, Built]) -> AssignmentSpec:
+        released = {name: stages.released for name, stages in built.items()}
+        masters = {
+            name: {grade_id(cell): cell["source"] for cell in stages.master["cells"]}
             for name, stages in built.items()
         }
-        return Brief([Skeleton(notebooks)], tests, read_rubrics(tests), self.support)
+        tests = self.course.tests(self.assignment)
+        return AssignmentSpec.of(released, masters, tests, self.support)
 
     def _keep_earlier_editions(self, current: Edition) -> None:
         earlier = list(self.history.past)
         if outgoing := released_notebooks(self.course, self.assignment):
-            earlier.append(PastEdition(outgoing, self.course.submitters(self.assignment)))
+            holders = list(map(holder_key, self.course.submitters(self.assignment)))
+            earlier.append(PastEdition(outgoing, holders))
         kept: dict[str, PastEdition] = {}
         for old in earlier:
             edition = carried_forward(Edition.of(next(iter(old.notebooks.values()))), current)
             if edition.id != current.id:
                 notebooks = {
-                    n: _plain(stages.released) for n, stages in self._build(edition).items()
+                    n: stages.released for n, stages in self._build(edition).items()
                 }
                 holders = kept[edition.id].holders if edition.id in kept else []
                 kept[edition.id] = PastEdition(notebooks, sorted({*holders, *old.holders}))
@@ -138,9 +138,3 @@ class _Release:
             raise PsetError(
                 f"{self.assignment} was not released, and nothing was changed.{listing}"
             )
-
-
-def _plain(notebook: Notebook) -> Notebook:
-    """Without nbformat's classes, which the judge does not import."""
-    plain: Notebook = json.loads(json.dumps(notebook))
-    return plain

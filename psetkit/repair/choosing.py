@@ -3,11 +3,12 @@
 from dataclasses import replace
 from pathlib import Path, PurePath
 
-from psetkit.edition import GIVEN_LINE
-from psetkit.notebook import Notebook, squeeze
+from psetkit.model.edition import GIVEN_LINE, holder_key
+from psetkit.model.notebook import Notebook, squeeze
+from psetkit.model.result import Flag
+from psetkit.model.skeleton import Skeleton
 from psetkit.repair.reading import NotANotebook, Piece, looks_like_notebook, read_pieces
 from psetkit.repair.rebuild import Repaired, rebuild
-from psetkit.skeleton import Skeleton
 
 MAX_NOTEBOOKS = 50
 # Below this share of the released cells, a file may be another assignment's.
@@ -40,7 +41,7 @@ def repair_submission(
         for name, notebook in skeleton.notebooks.items()
     }
     if doubt := _edition_doubt(student, pieces, skeleton, skeleton is editions[0]):
-        next(iter(repaired.values())).flags.append(doubt)
+        next(iter(repaired.values())).flags.append(Flag("Another edition", doubt))
     return skeleton, repaired
 
 
@@ -75,7 +76,7 @@ def _choose(
     unplaced = [f"The file {file} is not like any released notebook." for file in strangers]
     if not versions:
         blank = rebuild([], skeleton)
-        flags = problems + unplaced
+        flags = _unreadable(problems + unplaced)
         repairs = [] if flags else [f"{expected} was not submitted."]
         return Repaired(blank.notebook, repairs, flags, unreadable=bool(flags))
 
@@ -85,16 +86,29 @@ def _choose(
         reason = ", which holds more work" if expected in versions else f" in place of {expected}"
         chosen.repairs.insert(0, f"The file {file} was graded{reason}.")
     if rivals := [other for other in versions if not versions[other].work <= chosen.work]:
-        chosen.flags.append(f"{file} was graded, but {', '.join(rivals)} holds different work.")
+        chosen.flags.append(
+            Flag(
+                "Two versions", f"{file} was graded, but {', '.join(rivals)} holds different work."
+            )
+        )
     if chosen.likeness < FAMILIAR:
-        chosen.flags.append(f"The file {file} has little in common with the released notebook.")
+        chosen.flags.append(
+            Flag(
+                "Unlike the release",
+                f"The file {file} has little in common with the released notebook.",
+            )
+        )
     # A damaged file may be the real submission.
-    chosen.flags += problems if chosen.work else problems + unplaced
+    chosen.flags += _unreadable(problems if chosen.work else problems + unplaced)
     return chosen
 
 
+def _unreadable(problems: list[str]) -> list[Flag]:
+    return [Flag("Unreadable file", problem) for problem in problems]
+
+
 def _edition_doubt(student: str, pieces: list[Piece], skeleton: Skeleton, current: bool) -> str:
-    if not current and student not in skeleton.holders:
+    if not current and holder_key(student) not in skeleton.holders:
         return "This notebook is from an earlier edition, and was graded against that edition."
     givens = skeleton.edition.givens
     typed = [

@@ -2,7 +2,7 @@
 
 import ast
 
-from psetkit.notebook import (
+from psetkit.model.notebook import (
     Cell,
     is_placeholder,
     names_bound,

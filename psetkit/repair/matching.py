@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable
 from itertools import groupby, pairwise
 
-from psetkit.notebook import (
+from psetkit.model.notebook import (
     Cell,
     Role,
     grade_id,

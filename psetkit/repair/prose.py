@@ -1,6 +1,6 @@
 """Finding a written answer that was typed beside its cell."""
 
-from psetkit.notebook import Cell, released_source, statements
+from psetkit.model.notebook import Cell, released_source, statements
 from psetkit.repair.reading import Piece
 
 

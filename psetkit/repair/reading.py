@@ -6,9 +6,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from psetkit.notebook import seal, squeeze
-from psetkit.run.plan import MB
-from psetkit.run.wire import encodable
+from psetkit.base.files import MB
+from psetkit.base.text import encodable
+from psetkit.model.notebook import seal, squeeze
 
 MAX_NOTEBOOK_MB = 200
 MAX_CELLS = 2000

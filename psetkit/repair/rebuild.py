@@ -3,7 +3,8 @@
 from collections import defaultdict
 from dataclasses import dataclass, field
 
-from psetkit.notebook import (
+from psetkit.base.text import listed
+from psetkit.model.notebook import (
     Cell,
     Notebook,
     Role,
@@ -17,6 +18,7 @@ from psetkit.notebook import (
     role,
     squeeze,
 )
+from psetkit.model.result import Flag
 from psetkit.repair.code import new_definitions, rejoin, without_stubs
 from psetkit.repair.matching import is_untouched, match
 from psetkit.repair.prose import as_markdown, is_prose, typed_into
@@ -31,7 +33,7 @@ class Repaired:
 
     notebook: Notebook
     repairs: list[str] = field(default_factory=list)
-    flags: list[str] = field(default_factory=list)
+    flags: list[Flag] = field(default_factory=list)
     work: frozenset[str] = frozenset()
     likeness: float = 0.0
     unreadable: bool = False
@@ -208,7 +210,7 @@ class _Builder:
                 own = names_defined(source)
                 answered |= own - asked[grade_id(cell)] if role(cell) == Role.ANSWER else own
 
-    def _settle_blanks(self) -> list[str]:
+    def _settle_blanks(self) -> list[Flag]:
         """Mark the answers that are surely blank, and flag those that may not be."""
         unsure = []
         for position, cell in enumerate(self.cells):
@@ -224,10 +226,8 @@ class _Builder:
         question = (
             "A written answer is blank, but text elsewhere in the notebook may be meant for it"
         )
-        return [f"{question}{_listing(unsure)}."] if unsure else []
+        return [Flag("Stray text", f"{question}{_listing(unsure)}.")] if unsure else []
 
 
 def _listing(names: list[str]) -> str:
-    names = list(dict.fromkeys(names))
-    more = f" and {len(names) - _NAMED_AT_MOST} more" if len(names) > _NAMED_AT_MOST else ""
-    return f", at {', '.join(names[:_NAMED_AT_MOST])}{more}" if names else ""
+    return f", at {listed(list(dict.fromkeys(names)), _NAMED_AT_MOST)}" if names else ""

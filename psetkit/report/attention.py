@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from psetkit.pages.page import count, points
+from psetkit.base.text import count, points
+from psetkit.gradebook.standing import Standing
 from psetkit.pages.questions import judged_cells
-from psetkit.standing import Standing
 
 LOW_SHARE = 0.5
 

@@ -5,7 +5,7 @@ import statistics
 from collections import Counter
 from dataclasses import dataclass
 
-from psetkit.standing import Standing
+from psetkit.gradebook.standing import Standing
 
 MOST_BINS, MOST_GRID_LINES = 20, 5
 

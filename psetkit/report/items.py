@@ -5,8 +5,8 @@ import statistics
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
+from psetkit.gradebook.standing import Standing
 from psetkit.pages.questions import Asked, judged_cells
-from psetkit.standing import Standing
 
 # Blanks get their zero first, so a question's figures mislead until most of it is marked.
 MARKED_ENOUGH = 0.9

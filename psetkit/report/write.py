@@ -6,15 +6,14 @@ from os.path import relpath
 from pathlib import Path
 from urllib.parse import quote
 
+from psetkit.base.files import write_whole
 from psetkit.course import Course
-from psetkit.files import write_whole
-from psetkit.late import LatePolicy
+from psetkit.gradebook.standing import Standing, load_standings
 from psetkit.pages.page import render_page
 from psetkit.pages.questions import asked_questions
 from psetkit.report.attention import is_counted, needing_attention
 from psetkit.report.distribution import distribution
 from psetkit.report.items import FEWEST_TO_CORRELATE, analyse_items, common_mistakes
-from psetkit.standing import Standing, load_standings
 
 
 def write_report(course: Course, assignment: str) -> tuple[Path, list[Standing]]:
@@ -28,7 +27,7 @@ def write_report(course: Course, assignment: str) -> tuple[Path, list[Standing]]
             "report",
             course=course.directory.course_id,
             assignment=assignment,
-            now=datetime.now(LatePolicy.of(course).zone),
+            now=datetime.now(course.late_policy.zone),
             statuses=Counter(standing.status for standing in standings),
             counted=counted,
             spread=distribution(counted) if counted else None,

@@ -10,9 +10,9 @@ import pytest
 from kit import CHECKOUT, Kit, cell_of
 
 from mlsynth import ml_why
-from psetkit.edition import Edition, given_lines
+from psetkit.authoring.source import course_module
 from psetkit.marking import accepts
-from psetkit.release.source import course_module
+from psetkit.model.edition import Edition, given_lines
 
 TESTS = CHECKOUT / "grader_tests/ps1"
 SOURCE = Kit(CHECKOUT, "ps1").source()

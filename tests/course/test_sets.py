@@ -7,7 +7,7 @@ import nbformat
 import pytest
 from kit import CHECKOUT, Kit, code_cell
 
-from psetkit.notebook import grade_id, grading, is_code, notes
+from psetkit.model.notebook import grade_id, grading, is_code, notes
 
 
 @pytest.fixture(params=["ps1", "weekend1"])

@@ -5,7 +5,7 @@ import re
 import pytest
 from kit import cell_of
 
-from psetkit.notebook import grade_id, grading, parse_notebook
+from psetkit.model.notebook import grade_id, grading, parse_notebook
 
 AUTOMATIC_POINTS = 84
 

@@ -332,7 +332,7 @@ def test_output_is_cut_off(graded):
 def test_a_guess_is_flagged_for_a_ta(graded):
     with graded.gradebook() as gradebook:
         for student, (_, words) in doubtful(graded).items():
-            assert words in " ".join(graded.result(student).flags)
+            assert words in " ".join(flag.text for flag in graded.result(student).flags)
             assert gradebook.find_submission_notebook("problems", "circles", student).flagged
 
 

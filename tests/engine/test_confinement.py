@@ -185,7 +185,7 @@ def test_where_confinement_is_impossible_grading_refuses(kit, monkeypatch):
 
 
 def test_a_course_inside_the_python_installation_stays_private(tmp_path, monkeypatch):
-    from psetkit.run.readable import readable_paths
+    from psetkit.sandbox.readable import readable_paths
 
     for folder in ("lib/python", "lib/course/source", "share/nbgrader/exchange"):
         (tmp_path / folder).mkdir(parents=True)

@@ -13,7 +13,7 @@ from hypothesis.extra.numpy import array_shapes, arrays
 from msgspec import msgpack
 
 from psetkit.marking import accepts
-from psetkit.run.wire import pack, unpack
+from psetkit.sandbox.wire import pack, unpack
 from psetkit.selfcheck.formula import to_formula
 from psetkit.selfcheck.values import Unreadable, to_letter, to_number
 

@@ -9,7 +9,7 @@ import psutil
 import pytest
 from kit import cell_of, code_cell, insert_after
 
-from psetkit.result import Result
+from psetkit.model.result import Result
 
 WRONG_CHOICE = {"q3-answer": "doubling = 'A'"}
 

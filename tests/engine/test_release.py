@@ -6,7 +6,7 @@ import json
 import pytest
 from kit import cell_of, code_cell, insert_after, text_cell
 
-from psetkit.files import digest_files, regular_files
+from psetkit.base.files import digest_files, regular_files
 
 TESTS, KNOWN = "grader_tests/circles/test_answers.py", "grader_tests/circles/known.py"
 

@@ -71,7 +71,7 @@ def test_a_function_that_hangs_loses_only_its_own_points(graded):
 def test_a_notebook_that_uses_all_its_time_is_flagged(graded):
     result = graded.result("out_of_time")
     assert result.automatic_score == 5
-    assert "all of its time" in result.flags[0]
+    assert "all of its time" in result.flags[0].text
 
 
 def test_waiting_for_a_busy_core_is_not_counted(kit):

@@ -4,8 +4,8 @@ import zipfile
 import pytest
 
 from psetkit.course import Course
+from psetkit.feedback.names import feedback_names
 from psetkit.lms import TITLES
-from psetkit.lms.feedback import feedback_names
 from psetkit.lms.synthetic import write_download
 
 NEW_YORK = 'c.LatePolicy.timezone = "America/New_York"'

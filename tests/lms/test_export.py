@@ -43,7 +43,7 @@ def test_only_finished_work_has_a_total_until_the_ta_says_so(graded):
         "Díaz, Jr.",
         "To mark: q5.",
     )
-    assert graded.exported()["di"]["notes"] == " ".join(graded.kit.result("di").flags)
+    assert graded.exported()["di"]["notes"] == graded.kit.result("di").flags[0].text
     assert [t for _, t in totals(graded, "--unfinished").values()] == ["9.5", "10", "8", "0", ""]
     assert [t for _, t in totals(graded, "--missing-zero").values()] == ["9.5", "10", "", "", "0"]
 

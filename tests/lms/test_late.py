@@ -115,4 +115,4 @@ def test_a_mistake_in_the_policy_stops_the_export(graded, setting, cause):
 
 def test_an_extension_for_a_misspelt_student_is_pointed_out(graded, caplog):
     outcome(graded, "ann", "c.LatePolicy.extensions = {'circles': {'anne': 1}}")
-    assert "Did you mean 'ann'?" in caplog.text
+    assert "Did you mean ann?" in caplog.text

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from psetkit.errors import PsetError
-from psetkit.tables import read_table, write_table
+from psetkit.base.errors import PsetError
+from psetkit.base.tables import read_table, write_table
 
 WESTERN = ["José García", "Zoë Müller", "François Lefèvre", "Søren Ødegård", "Smith, Jr."]
 RUSSIAN = ["Иван Петров", "Мария Соколова", "Дмитрий Козлов"]

@@ -11,7 +11,7 @@ from bs4 import BeautifulSoup
 from kit import Kit, cell_of, insert_after, text_cell
 
 from psetkit.lms.synthetic import write_download
-from psetkit.notebook import grade_id
+from psetkit.model.notebook import grade_id
 
 
 def page_file(kit, student):
@@ -61,7 +61,7 @@ def test_nothing_meant_for_the_ta_is_shown(graded, give):
     for secret in ("in proportion to the radius", "Rubric", "Old remark", "It had 1.5"):
         assert secret not in page_file(graded, "ada").read_text()
     assert "This score is not final" in page(graded, "dan").text
-    assert graded.result("dan").flags[0] not in page(graded, "dan").text
+    assert graded.result("dan").flags[0].text not in page(graded, "dan").text
 
 
 def test_repairs_and_a_late_penalty_are_told(graded):

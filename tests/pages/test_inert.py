@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from kit import code_cell, text_cell
 from nbconvert.filters import markdown2html_mistune, strip_files_prefix
 
-from psetkit.pages.inert import make_inert
+from psetkit.safehtml.inert import make_inert
 
 PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg=="  # noqa: E501
 PIECES = [

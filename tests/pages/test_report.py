@@ -42,7 +42,7 @@ def test_misconceptions_and_who_needs_attention(graded):
     [row] = [row for row in page("tr") if "Circumference for area" in row.text]
     assert [cell.text.strip() for cell in row.select(".number")] == ["1", "33%"]
     assert "grade it again" in group(page, "To grade again").text
-    assert graded.result("dan").flags[0].replace("`", "") in group(page, "Flagged").text
+    assert graded.result("dan").flags[0].text.replace("`", "") in group(page, "Flagged").text
     assert "<b>Fay</b>" in group(page, "Missing").text
     struggling = group(page, "Struggling")
     assert "5 questions left blank" in struggling.text

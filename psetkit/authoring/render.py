@@ -1,0 +1,96 @@
+"""Writing an edition into a notebook: its givens, the prompts that quote them, and the options."""
+
+import ast
+import copy
+import re
+from collections.abc import Iterable
+from string import ascii_uppercase
+from typing import Any
+
+from psetkit.base.errors import PsetError
+from psetkit.model.edition import GIVEN_LINE, Edition, given_lines
+from psetkit.model.notebook import (
+    Notebook,
+    grading,
+    is_code,
+    is_placeholder,
+    names_bound,
+    statements,
+)
+
+_QUOTE = re.compile(r"\[\[([A-Za-z_]\w*)(?::([^\]\n]+))?\]\]")
+_CHOICES = re.compile(r"<!-- *choices: *(\w+) *-->\s*((?:[-*] +\*\*[A-Z]\.\*\* .*(?:\n|$))*)")
+_OPTION = re.compile(r"\*\*([A-Z])\.\*\* (.*)")
+_QUOTED_LETTER = re.compile(r"""(["'][ (]*)([A-Za-z])([ .)]*["'])""")
+
+
+def source_edition(notebooks: Iterable[Notebook]) -> Edition:
+    """The givens and the options as the source has them."""
+    cells = [cell for notebook in notebooks for cell in notebook["cells"]]
+    edition = Edition()
+    for name, literal in given_lines(cell for cell in cells if grading(cell).get("locked")):
+        if name in edition.givens:
+            raise PsetError(f"The given {name} is written twice.")
+        edition.givens[name] = literal
+    for cell in cells:
+        for name, block in () if is_code(cell) else _CHOICES.findall(cell["source"]):
+            letters = "".join(letter for letter, _ in _OPTION.findall(block))
+            if len(letters) < 2 or not ascii_uppercase.startswith(letters):
+                raise PsetError(f"The options of {name} must be lines `- **A.** …`, `- **B.** …`.")
+            edition.options[name] = letters
+    return edition
+
+
+def render(notebook: Notebook, edition: Edition) -> Notebook:
+    notebook, values = copy.deepcopy(notebook), edition.values()
+    for cell in notebook["cells"]:
+        if not is_code(cell):
+            text = _CHOICES.sub(lambda found: _options(found, edition), cell["source"])
+            cell["source"] = (
+                _QUOTE.sub(lambda found: _quote(found, values), text) if values else text
+            )
+        elif grading(cell).get("solution"):
+            cell["source"] = reletter(cell["source"], edition)
+        elif grading(cell).get("locked"):
+            cell["source"] = GIVEN_LINE.sub(
+                lambda line: f"{line['name']} = {edition.givens[line['name']]}  ", cell["source"]
+            )
+    if edition.givens or edition.options:
+        notebook["metadata"]["psetkit"] = {"givens": edition.givens, "options": edition.options}
+    return notebook
+
+
+def reletter(code: str, edition: Edition) -> str:
+    """Turn the source's letters, in the statements that answer a choice, into the edition's."""
+    for statement in statements(code) if edition.options else ():
+        for name in (
+            () if is_placeholder(statement) else names_bound(statement) & edition.options.keys()
+        ):
+            order = edition.options[name]
+            shown = dict(zip(order, ascii_uppercase, strict=False))
+            shown |= {old.lower(): new.lower() for old, new in shown.items()}
+            old = ast.get_source_segment(code, statement) or ""
+            new = _QUOTED_LETTER.sub(lambda m: m[1] + shown.get(m[2], m[2]) + m[3], old)  # noqa: B023
+            lines = code.split("\n")
+            head, tail = lines[: statement.lineno - 1], "\n".join(lines[statement.lineno - 1 :])
+            code = "\n".join([*head, tail.replace(old, new, 1)])
+    return code
+
+
+def _options(found: re.Match[str], edition: Edition) -> str:
+    texts = dict(_OPTION.findall(found[2]))
+    shown = zip(ascii_uppercase, edition.options[found[1]], strict=False)
+    return "".join(f"- **{letter}.** {texts[source]}\n" for letter, source in shown)
+
+
+def _quote(found: re.Match[str], values: dict[str, Any]) -> str:
+    name, spec = found[1], found[2] or ""
+    try:
+        text = format(values[name], spec.replace("\\%", "%"))
+    except KeyError:
+        raise PsetError(f"A prompt quotes {found[0]}, but there is no given {name}.") from None
+    except (TypeError, ValueError) as error:
+        raise PsetError(f"A prompt quotes {found[0]}, which cannot be written: {error}.") from None
+    if "\\%" in spec:
+        return text.replace("%", "\\%")
+    return text

@@ -1,0 +1,1 @@
+"""Errors, files, tables and text: the plumbing that knows nothing of a course."""

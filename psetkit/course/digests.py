@@ -1,0 +1,49 @@
+"""Hashes that tell whether a recorded score is still for this work and these tests."""
+
+from pathlib import Path
+
+from psetkit.base.files import digest_files, digest_text, regular_files
+from psetkit.course import Course
+from psetkit.model.notebook import imports
+
+_RUBRICS = "rubrics.md"
+# The release starts from these, so they and their helpers count only if a test imports them.
+_RELEASE_MODULES = ("known", "edition")
+
+
+def submitted_files(course: Course, assignment: str, student: str) -> dict[str, Path]:
+    """A student's files in `submitted/`, less those that nbgrader ignores."""
+    return regular_files(course.submitted(assignment, student), course.directory.ignore)
+
+
+def tests_digest(course: Course, assignment: str, cell_checksums: list[str]) -> str:
+    """A hash of the questions, their points and their tests. It is the same on every machine."""
+    return digest_text(digest_files(files_of_tests(course, assignment)), cell_checksums)
+
+
+def files_of_tests(course: Course, assignment: str) -> dict[str, Path]:
+    """The files in `grader_tests/` that can change one of the assignment's scores."""
+    others = [name for name in course.assignments() if name != assignment]
+    files = regular_files(course.tests(assignment).parent, (".*", _RUBRICS), follow_links=True)
+    ours = {name: path for name, path in files.items() if name.partition("/")[0] not in others}
+    modules = {name: path for name, path in ours.items() if path.suffix == ".py"}
+    tests = {name for name, path in modules.items() if path.stem.startswith(("test_", "conftest"))}
+    release = {name for name, path in modules.items() if path.stem in _RELEASE_MODULES}
+    imported = {name: _words_imported(path) for name, path in modules.items()}
+
+    def reached(names: set[str]) -> set[str]:
+        words = set().union(*(imported[name] for name in names))
+        more = {name for name, path in modules.items() if _module_name(path) in words} - names
+        return reached(names | more) if more else names
+
+    release_only = reached(release) - reached(tests)
+    return {name: path for name, path in ours.items() if name not in release_only}
+
+
+def _module_name(path: Path) -> str:
+    return path.parent.name if path.stem == "__init__" else path.stem
+
+
+def _words_imported(module: Path) -> set[str]:
+    source = module.read_text("utf-8-sig", errors="replace")
+    return {word for name in imports(source) for word in name.split(".")}

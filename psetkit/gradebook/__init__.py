@@ -1,0 +1,1 @@
+"""Every read and write of the database: nbgrader's tables, and our own beside them."""

@@ -1,0 +1,119 @@
+"""The one typed result that passes from the judge to the gradebook, feedback and the report."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+
+from psetkit.base.errors import PsetError
+from psetkit.base.files import write_whole
+
+FORMAT = 1
+
+
+class Cause(StrEnum):
+    """Why points were lost."""
+
+    WRONG = "wrong answer"
+    UNANSWERED = "no answer"
+    ERROR = "error in the student's code"
+    SURROUNDINGS = "the grader's surroundings"
+
+
+class Measure(msgspec.Struct):
+    """A score on an open task, with the scores of reference methods to set it among."""
+
+    name: str
+    value: float
+    references: dict[str, float] = {}
+
+
+class Flag(msgspec.Struct, frozen=True):
+    """A doubt that a TA must settle.
+
+    `kind` is a few words that like flags share. `cell` is the question's id, if it is about one.
+    """
+
+    kind: str
+    text: str
+    cell: str = ""
+    evidence: str = ""
+
+
+class Finding(msgspec.Struct):
+    """One test's verdict, in words that the student may read."""
+
+    title: str
+    earned: float
+    points: float
+    message: str = ""
+    misconception: str = ""
+    cause: Cause | None = None
+    measure: Measure | None = None
+
+
+class CellResult(msgspec.Struct):
+    """One grade cell. `score` is None while only a TA can say."""
+
+    id: str
+    label: str
+    section: str
+    kind: Literal["automatic", "manual"]
+    max_score: float
+    score: float | None
+    answer_digest: str
+    blank: bool = False
+    findings: list[Finding] = []
+
+
+class NotebookResult(msgspec.Struct):
+    """`repairs` are told to the student and the TA; `flags` ask the TA to decide."""
+
+    name: str
+    cells: list[CellResult]
+    repairs: list[str] = []
+    flags: list[Flag] = []
+    unreadable: bool = False
+
+
+class Result(msgspec.Struct):
+    """One graded submission. Manual marks live in the gradebook alone."""
+
+    student: str
+    notebooks: list[NotebookResult]
+    submission_digest: str = ""
+    tests_digest: str = ""
+    grader_digest: str = ""
+    work_seconds: float = 0.0
+    format: int = FORMAT
+
+    @property
+    def cells(self) -> list[CellResult]:
+        return [cell for notebook in self.notebooks for cell in notebook.cells]
+
+    @property
+    def automatic_score(self) -> float:
+        return round(sum(cell.score or 0 for cell in self.cells), 6)
+
+    @property
+    def automatic_points(self) -> float:
+        return round(sum(c.max_score for c in self.cells if c.kind == "automatic"), 6)
+
+    @property
+    def flags(self) -> list[Flag]:
+        return [flag for notebook in self.notebooks for flag in notebook.flags]
+
+    def save(self, path: Path) -> None:
+        write_whole(path, msgspec.json.encode(self))
+
+    @classmethod
+    def load(cls, path: Path) -> "Result | None":
+        """The stored result, or None where there is none to trust and grading must run again."""
+        try:
+            result = msgspec.json.decode(path.read_bytes(), type=cls)
+        except (FileNotFoundError, msgspec.DecodeError):
+            return None
+        if result.format > FORMAT:
+            raise PsetError(f"{path} was written by a newer psetkit. Upgrade to read it.")
+        return result

@@ -1,0 +1,100 @@
+"""An assignment as released: the trusted frame that each student's cells are put into."""
+
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from psetkit.base.errors import PsetError
+from psetkit.model.edition import Edition
+from psetkit.model.notebook import (
+    Cell,
+    Notebook,
+    Role,
+    carries_points,
+    grade_id,
+    grading,
+    imports,
+    is_code,
+    notes,
+    released_source,
+    role,
+)
+
+CHECK_LABEL = re.compile(r"""selfcheck\.question\(\s*["'](.+?)["']""")
+HEADING = re.compile(r"^(#{1,6}) +(.+)$", re.MULTILINE)
+STATED_POINTS = re.compile(r"[\s·,(—-]*\b(\d+(?:\.\d+)?) points?\b\)?")
+_BOLD_LEAD = re.compile(r"^\*\*(.+?)\*\*", re.MULTILINE)
+_FENCED = re.compile(r"```.*?```", re.DOTALL)
+
+
+@dataclass
+class Skeleton:
+    """One edition's released notebooks. `holders` is as in `PastEdition`."""
+
+    notebooks: dict[str, Notebook]
+    holders: list[str] = field(default_factory=list)
+
+    @property
+    def edition(self) -> Edition:
+        return Edition.of(next(iter(self.notebooks.values())))
+
+    @property
+    def cells(self) -> list[Cell]:
+        return [cell for notebook in self.notebooks.values() for cell in notebook["cells"]]
+
+    def imports(self) -> list[str]:
+        """The modules that the instructor's code imports, in order."""
+        code = filter(is_code, self.cells)
+        return list(dict.fromkeys(name for cell in code for name in imports(cell["source"])))
+
+
+def headings(cell: Cell) -> list[tuple[int, str]]:
+    """The level and text of each heading in a prompt."""
+    text = "" if is_code(cell) else _FENCED.sub("", cell["source"])
+    return [(len(marks), title.strip()) for marks, title in HEADING.findall(text)]
+
+
+def annotate(notebook: Notebook, masters: dict[str, str], tests: Path) -> Notebook:
+    """Give released cells their roles and labels, and put back the tests that were hidden.
+
+    `masters` holds cells' sources by grade id, as they were before anything was hidden.
+    """
+    language = notebook["metadata"].get("kernelspec", {}).get("language", "python")
+    if language.lower() != "python":
+        raise PsetError(f"psetkit runs Python notebooks, and this one is in {language}.")
+    has_judge = any(tests.glob("test_*.py"))
+    section = lead = ""
+    for cell in notebook["cells"]:
+        label = CHECK_LABEL.search(cell["source"])
+        notes(cell)["role"] = _role(cell, judged=has_judge or label is not None)
+        master = masters.get(grade_id(cell), cell["source"])
+        if (role(cell) == Role.TEST or grading(cell).get("task")) and master != cell["source"]:
+            notes(cell)["released"], cell["source"] = cell["source"], master
+        if role(cell) == Role.PROMPT:
+            text = released_source(cell)
+            for _, title in headings(cell | {"source": text}):
+                section, lead = STATED_POINTS.sub("", title), ""
+            lead = "".join(_BOLD_LEAD.findall(text)[:1]).rstrip(".:") or lead
+        if carries_points(cell):
+            notes(cell)["label"] = label[1] if label else lead or grade_id(cell)
+            notes(cell)["section"], lead = section, ""
+    return notebook
+
+
+def _role(cell: Cell, judged: bool) -> Role:
+    flags = grading(cell)
+    if flags.get("solution"):
+        return Role.ANSWER
+    if not is_code(cell):
+        return Role.PROMPT
+    if flags.get("grade"):
+        return Role.CHECK if judged else Role.TEST
+    return Role.GIVEN if flags.get("locked") else Role.OPEN
+
+
+def read_rubrics(tests: Path) -> dict[str, str]:
+    """The text under each `## cell-id` of `rubrics.md`."""
+    path = tests / "rubrics.md"
+    text = path.read_text(encoding="utf-8-sig") if path.exists() else ""
+    parts = re.split(r"^## +`?([\w-]+)`?.*$", text, flags=re.MULTILINE)
+    return {name: body.strip() for name, body in zip(parts[1::2], parts[2::2], strict=True)}

@@ -1,1 +1,0 @@
-"""Record: everything that writes to nbgrader's gradebook."""

@@ -1,0 +1,100 @@
+"""Keeping a student's processes within their limits."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+from psetkit.base.files import MB
+from psetkit.model.limits import Limits
+
+TICK_SECONDS = 0.1
+MAX_FILES = 50_000
+
+
+class Watch:
+    """Looks at one process group. Nothing in it can leave the group."""
+
+    def __init__(self, group: int, scratch: Path, limits: Limits) -> None:
+        self._group = group
+        self._scratch = scratch
+        self._limits = limits
+        self._cpu_seen = 0.0
+
+    def members(self) -> list[psutil.Process]:
+        found = []
+        for pid in psutil.pids():
+            with suppress(OSError, psutil.Error):
+                if pid and os.getpgid(pid) == self._group:
+                    found.append(psutil.Process(pid))
+        return found
+
+    def has_room(self) -> bool:
+        return len(self._threads(self.members())) < self._limits.processes
+
+    def has_died(self) -> bool:
+        return psutil.Process(self._group).status() == psutil.STATUS_ZOMBIE
+
+    def charge(self, first: bool) -> float:
+        """The time that this tick costs: CPU used, or the tick if nothing wanted to run.
+
+        A process that waits for a busy core is runnable and uses no CPU, so it pays nothing.
+        """
+        members = self.members()
+        cpu = 0.0
+        for process in members:
+            with suppress(psutil.Error):
+                cpu += sum(process.cpu_times()[:4])
+        used, self._cpu_seen = max(cpu - self._cpu_seen, 0.0), cpu
+        if first:
+            return 0.0
+        runnable = psutil.STATUS_RUNNING in map(_status, self._threads(members))
+        return used if runnable else max(used, TICK_SECONDS)
+
+    def excess(self) -> str:
+        """What the group has too much of, if anything. The kernel caps each process and file."""
+        if len(members := self.members()) > 1:
+            memory = 0
+            for process in members:
+                with suppress(psutil.Error):
+                    info = process.memory_full_info()
+                    memory += getattr(info, "pss", info.uss)
+            if memory > self._limits.memory_mb * MB:
+                return f"used more than {self._limits.memory_mb} MB of memory"
+        if self._overfull():
+            return f"wrote more than {self._limits.disk_mb} MB or {MAX_FILES:,} files"
+        return ""
+
+    def _overfull(self) -> bool:
+        size = count = 0
+        folders = [str(self._scratch)]
+        while folders and count <= MAX_FILES:
+            try:
+                with os.scandir(folders.pop()) as entries:
+                    for entry in entries:
+                        count += 1
+                        size += entry.stat(follow_symlinks=False).st_size
+                        if entry.is_dir(follow_symlinks=False):
+                            folders.append(entry.path)
+            except (FileNotFoundError, NotADirectoryError):
+                continue
+            except OSError:
+                return True  # What cannot be measured could hold anything.
+        return count > MAX_FILES or size > self._limits.disk_mb * MB
+
+    @staticmethod
+    def _threads(members: list[psutil.Process]) -> list[int]:
+        threads = []
+        for process in members:
+            with suppress(psutil.Error):
+                ids = [thread.id for thread in process.threads()] if psutil.LINUX else []
+                threads += ids or [process.pid]
+        return threads
+
+
+def _status(thread: int) -> str:
+    try:
+        return psutil.Process(thread).status()
+    except psutil.Error:
+        return psutil.STATUS_DEAD
