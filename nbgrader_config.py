@@ -15,20 +15,27 @@ c.ExchangeFactory.collect = "psetkit.collect.exchange.CollectWithoutLinks"  # de
 c.PsetKit.edition = None
 
 # Run once before students are forked, with the edition's givens as variables. Students inherit
-# its imports and caches, so it must hold no key.
+# its imports and caches, so it must hold no key. `disk_cache` keeps the fits for the next run.
 WARM_UP = """
-import io, lightgbm, matplotlib.pyplot as plt, mlsynth, sklearn.linear_model, torch
-from mlsynth import ml_why
+import io, matplotlib.pyplot as plt, mlsynth
+from mlsynth import figures, ml_why, monitoring
+"""
+MODEL_LIBRARIES = """
+import lightgbm, sklearn.linear_model, torch
 torch.manual_seed(0)
 """
+PS1_FITS = """
+with mlsynth.disk_cache():
+    ml_why.strong_signal(snr=0.0101 / 0.9899, seed=TASK_SEED)
+"""
+WEEKEND1_FITS = """
+with mlsynth.disk_cache():
+    ml_why.table(seed=SEED), ml_why.raw_vs_demeaned(seed=SEED), ml_why.learning_curve(seed=SEED)
+    ml_why.bias_variance(seed=SEED), ml_why.ageing(seed=SEED), monitoring.track_records(seed=SEED)
+"""
 c.PsetKit.preload = {
-    "ps1": WARM_UP + "ml_why.strong_signal(snr=0.0101 / 0.9899, seed=TASK_SEED)",
-    "weekend1": WARM_UP
-    + """
-from mlsynth import figures, monitoring
-ml_why.table(seed=SEED), ml_why.raw_vs_demeaned(seed=SEED), ml_why.learning_curve(seed=SEED)
-ml_why.bias_variance(seed=SEED), ml_why.ageing(seed=SEED), monitoring.track_records(seed=SEED)
-""",
+    "ps1": WARM_UP + MODEL_LIBRARIES + PS1_FITS,
+    "weekend1": WARM_UP + WEEKEND1_FITS,
 }
 
 # What one notebook may use, far above honest work. Waiting for a busy machine is not counted.
@@ -42,16 +49,21 @@ c.Limits.disk_mb = 1024
 c.Limits.output_kb = 100
 c.Limits.notebook_output_mb = 10
 
+INTEL_MAC = "sys_platform == 'darwin' and platform_machine == 'x86_64'"
+OTHER_MACHINES = "sys_platform != 'darwin' or platform_machine != 'x86_64'"
 c.PsetKit.handout_packages = ["mlsynth"]
 c.PsetKit.handout_requirements = [
     "lightgbm>=4.5",
     "matplotlib>=3.9",
-    "numpy>=2",
+    "# An Intel Mac stops at torch 2.2.2, which needs NumPy 1 and Python 3.12 or earlier.",
+    f"numpy>=1.26,<2; {INTEL_MAC}",
+    f"numpy>=2; {OTHER_MACHINES}",
     "pandas>=2.2",
     "scikit-learn>=1.5",
     "threadpoolctl>=3.5",
     "# On Linux, install torch first from https://download.pytorch.org/whl/cpu to skip CUDA.",
-    "torch>=2.4",
+    f"torch==2.2.2; {INTEL_MAC}",
+    f"torch>=2.4; {OTHER_MACHINES}",
     "tqdm>=4.66",
 ]
 

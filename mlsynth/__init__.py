@@ -4,6 +4,7 @@ The chapter's experiments are in `mlsynth.ml_why` and its figures in `mlsynth.fi
 Only NumPy is imported here; the heavy libraries load when a function needs them.
 """
 
+from mlsynth.disk import disk_cache
 from mlsynth.friedman import Task, make_friedman
 from mlsynth.models import Model, fit_network, fit_ridge, fit_trees
 from mlsynth.panel import DEFAULT_SEED, Panel, make_panel
@@ -14,6 +15,7 @@ __all__ = [
     "Model",
     "Panel",
     "Task",
+    "disk_cache",
     "fit_network",
     "fit_ridge",
     "fit_trees",

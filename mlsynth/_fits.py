@@ -16,6 +16,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
+from mlsynth import disk
 from mlsynth._arguments import Array
 from mlsynth.friedman import Task, make_friedman
 from mlsynth.models import Model, fit_network, fit_ridge, fit_trees
@@ -120,8 +121,13 @@ _memory_lock = RLock()
 def run(fits: Sequence[Fit], label: str) -> dict[Any, Array]:
     """Each fit's forecasts. Progress is shown for those that are not remembered."""
     with _memory_lock:
+        for fit in fits:
+            if fit not in _remembered and (kept := disk.load(fit)) is not None:
+                _remembered[fit] = frozen(kept)
         if missing := [fit for fit in dict.fromkeys(fits) if fit not in _remembered]:
-            _remembered.update(_compute(missing, label))
+            for fit, forecasts in _compute(missing, label).items():
+                _remembered[fit] = forecasts
+                disk.save(fit, forecasts)
         results = {fit: _remembered[fit].view() for fit in fits}
         for fit in fits:
             _remembered.move_to_end(fit)

@@ -117,7 +117,8 @@ def fit_network(
 
     inputs, targets = tensor(X), tensor(y[:, None])
     rate = positive("learning_rate", learning_rate)
-    optimiser = torch.optim.Adam(network.parameters(), lr=rate, fused=True)
+    # The last torch for Intel Macs is 2.2, and a fused step on the CPU came with 2.4.
+    optimiser = torch.optim.Adam(network.parameters(), lr=rate, fused=torch.__version__ >= "2.4")
     with _one_torch_thread():
         for _ in range(whole("epochs", epochs, 1)):
             for batch in torch.randperm(len(y), generator=generator).split(batch_size):

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mlsynth import disk
 from mlsynth._arguments import Array, whole
 from mlsynth._fits import TEST_MONTHS, TRAIN_MONTHS, PanelFit, frozen, run, shared_panel
 from mlsynth.panel import DEFAULT_SEED, make_panel
@@ -34,29 +35,37 @@ def track_records(*, seed: int = DEFAULT_SEED, n_pairs: int = 100, draw: int = 0
     `draw` gives other decades. A flip comes in one of months 12 to 72. Nothing decays.
     """
     seed, draw = whole("seed", seed, 0), whole("draw", draw, 0)
-    series, flips = _simulate(seed, whole("n_pairs", n_pairs, 1, 5000), draw)
-    return [Record(r2, ic, sd, flip) for (r2, ic, sd), flip in zip(series, flips, strict=True)]
+    decades = _decades(seed, whole("n_pairs", n_pairs, 1, 5000), draw)
+    return [
+        Record(r2, ic, spread, int(flipped.argmax()) if flipped.any() else None)
+        for r2, ic, spread, flipped in decades
+    ]
 
 
 @lru_cache(maxsize=4)
-def _simulate(seed: int, n_pairs: int, draw: int) -> tuple[Array, tuple[int | None, ...]]:
+def _decades(seed: int, n_pairs: int, draw: int) -> Array:
+    key = "track_records", seed, n_pairs, draw
+    return frozen(disk.cached(key, lambda: _simulate(seed, n_pairs, draw)))
+
+
+def _simulate(seed: int, n_pairs: int, draw: int) -> Array:
+    """Decades × 4 × months: the three series of a record, and 1 in each flipped month."""
     fit = PanelFit("trees", seed)
     forecasts = run([fit], "Fitting")[fit][-TEST_MONTHS:]
     before = shared_panel(seed, False).truth[TRAIN_MONTHS:]
     after = make_panel(seed=seed, flip_from=0).truth[TRAIN_MONTHS:]
     rng = np.random.default_rng([seed, draw])
     shocks = make_panel(seed=int(rng.integers(2**63)), ceiling=0).returns
-    series, flips = [], []
+    decades = []
     for flipped in (False, True) * n_pairs:
-        flip = int(rng.integers(EARLIEST_FLIP, LATEST_FLIP + 1)) if flipped else None
+        flip = int(rng.integers(EARLIEST_FLIP, LATEST_FLIP + 1)) if flipped else TEST_MONTHS
         order = rng.permutation(TEST_MONTHS)
         forecast, truth = forecasts[order], before[order]
-        if flipped:
-            truth[flip:] = after[order[flip:]]
+        truth[flip:] = after[order[flip:]]
         returns = truth + rng.choice(shocks, TEST_MONTHS, replace=False)
         spread = forecast.std(axis=1)
         covariance = np.mean((forecast - forecast.mean(axis=1)[:, None]) * returns, axis=1)
         ic = covariance / (spread * returns.std(axis=1))
-        series.append([r2_against_zero(returns, forecast, axis=1), ic, spread])
-        flips.append(flip)
-    return frozen(np.array(series)), tuple(flips)
+        r2 = r2_against_zero(returns, forecast, axis=1)
+        decades.append([r2, ic, spread, np.arange(TEST_MONTHS) >= flip])
+    return np.array(decades)
