@@ -42,6 +42,7 @@ class Session:
         self._stops: Counter[str] = Counter()
         self._last_stop: dict[str, Stopped] = {}
         self.work_seconds = 0.0
+        self.generation = 0  # rises whenever the process ends, and its objects with it
 
     @property
     def out_of_time(self) -> bool:
@@ -57,35 +58,47 @@ class Session:
             text = f"This cell {stopped}."
             return Reply("Stopped", text, outputs=[error_output("Stopped", text, [text])])
 
-    def value(self, name: str) -> Any:
-        return self._fetch(name, None)
+    def request(self, name: str, request: list[Any]) -> list[Any]:
+        """What `values.answer` yields for a request about the student's `name`, still packed.
 
-    def call(self, name: str, cases: Sequence[Sequence[object]]) -> list[Any]:
-        results = self._fetch(name, pack([list(args) for args in cases]))
-        if not isinstance(results, list) or len(results) != len(cases):
-            raise StudentError("ValueError", "the results are not plain data", 0)
-        return results
-
-    def close(self) -> None:
-        if self._process:
-            self._process.close()
-        self._process = None
-
-    def _fetch(self, name: str, cases: object) -> Any:
+        Raises `StudentError` if their code raised, and `Stopped` if it passed a limit or died.
+        """
         if self._stops[name] >= STOPS_PER_FUNCTION:
             raise self._last_stop[name]
         try:
-            reply = self._ask(["fetch", name, cases], self._limits.call_seconds)
+            reply = self._ask(["values", request], self._limits.call_seconds)
         except Stopped as stopped:
             self._stops[name] += 1
             self._last_stop[name] = stopped
             raise
         if reply.error:
             raise StudentError(reply.error, reply.text, reply.case)
+        if not isinstance(reply.value, list):
+            raise StudentError("CannotCross", "the result is not plain data", 0)
+        return reply.value
+
+    def value(self, name: str) -> Any:
+        """What the name holds."""
+        return self._unpacked(self.request(name, [name, None]), 1)[0]
+
+    def call(self, name: str, cases: Sequence[Sequence[object]]) -> list[Any]:
+        """The function's result for each tuple of arguments."""
+        results = self.request(name, [name, pack([list(args) for args in cases])])
+        return self._unpacked(results, len(cases))
+
+    def close(self) -> None:
+        """End the process. The next request starts another, and replays the cells."""
+        if self._process:
+            self._process.close()
+            self.generation += 1
+        self._process = None
+
+    @staticmethod
+    def _unpacked(results: list[Any], count: int) -> list[Any]:
         try:
-            return unpack(reply.value)
+            return [unpack(result) for result, _ in zip(results, range(count), strict=True)]
         except Exception:
-            raise StudentError("ValueError", "the result is not plain data", 0) from None
+            raise StudentError("CannotCross", "the result is not plain data", 0) from None
 
     def _execute(self, request: list[Any]) -> Reply:
         reply = self._ask(request, self._limits.cell_seconds)

@@ -12,9 +12,10 @@ import numpy as np
 from msgspec import msgpack
 
 from psetkit.base.text import encodable
+from psetkit.sandbox.student import values
 from psetkit.sandbox.student.cell_tests import run_test
 from psetkit.sandbox.student.shell import Shell
-from psetkit.sandbox.wire import HEADER_BYTES, MAX_MESSAGE_BYTES, frame, pack, unpack
+from psetkit.sandbox.wire import HEADER_BYTES, MAX_MESSAGE_BYTES, frame
 
 
 def settle_in(scratch: str) -> None:
@@ -40,7 +41,7 @@ def serve(channel: socket.socket, shell: Shell) -> None:
             return  # The cell forked, and only the first process answers.
         if len(reply) > MAX_MESSAGE_BYTES:
             limit = f"more than {MAX_MESSAGE_BYTES // 2**20} MB of data"
-            reply = frame({"error": "ValueError", "text": limit})
+            reply = frame({"error": "CannotCross", "text": limit})
         channel.sendall(reply)
 
 
@@ -56,16 +57,11 @@ def _answer(shell: Shell, request: list[Any]) -> dict[str, Any]:
             # Out of its turn, a test must not overwrite the names of later answers.
             names = shell.user_ns if mode == "test" else dict(shell.user_ns)
             return run_test(shell, source, names) | {"outputs": shell.outputs.take()}
-    _, name, cases = request
-    if (value := shell.user_ns.get(name, ...)) is ...:
-        return {"error": "Unanswered"}
     results = []
     try:
-        if cases is None:
-            return {"value": pack(value)}
-        for args in unpack(cases):
-            results.append(pack(value(*args)))
-        return {"value": ["list", results]}
+        for result in values.answer(shell.user_ns, request[1]):
+            results.append(result)
+        return {"value": results}
     except BaseException as error:
         return _failure(error) | {"case": len(results)}
     finally:
