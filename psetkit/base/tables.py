@@ -2,30 +2,28 @@
 
 import csv
 import io
-import logging
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-import chardet
-
 from psetkit.base.errors import PsetError
-from psetkit.base.files import write_whole
+from psetkit.base.files import MB, write_whole
+from psetkit.base.tables_text import decode
 from psetkit.base.text import fold
 
-log = logging.getLogger("psetkit")
 Value = str | float | None
+NumberedRow = tuple[int, list[str]]
+HeaderTest = Callable[[list[str]], object]
 MAX_MB = 50
 MAX_TITLE_ROWS = 30
-# Other one-byte code pages are left out: on a list of names they are mistaken for the Western ones.
-UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
-ENCODINGS = (*UNICODE, "cp1252", "mac-roman", "cp932", "cp949", "gb18030")
-WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+ZIP_SIGNATURE = b"PK\x03\x04"
+OLD_WORKBOOK_SIGNATURE = b"\xd0\xcf\x11\xe0"
 # Apostrophes count too, so that taking one off on reading undoes the writing exactly.
 FORMULA = re.compile(r"['\s]*[=+\-@]")
 NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d{1,2})?")
+DECIMAL_COMMA = re.compile(r"\d+,\d\d?")
 THOUSANDS_OR_DECIMALS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 
 
@@ -85,20 +83,33 @@ class Row:
 
 @dataclass
 class Table:
-    """A file that was read. `save` writes it as it came, but for the cells that were set."""
+    """A file that was read. `save` writes it as it came, but for the cells that were set.
+
+    A workbook is saved as CSV, which is all that an LMS takes.
+    """
 
     path: Path
-    header: list[str]
-    encoding: str
-    separator: str
-    newline: str
-    quote_all: bool
     header_cells: list[str]
+    encoding: str = "utf-8"
+    separator: str = ","
+    newline: str = "\r\n"
+    quote_all: bool = False
     decimal_comma: bool = False
     rows: list[Row] = field(default_factory=list)
 
     def __post_init__(self) -> None:
+        self.header = [_as_text(cell) for cell in self.header_cells]
         self._folded = [fold(name) for name in self.header]
+
+    def add_rows(self, rows: Iterable[NumberedRow]) -> None:
+        """Add rows, less those that are empty or repeat the header."""
+        self.rows += [
+            Row(self, line, cells)
+            for line, cells in rows
+            if "".join(cells).strip() and cells != self.header_cells
+        ]
+        cells = (cell for row in self.rows for cell in row.cells)
+        self.decimal_comma = any(map(DECIMAL_COMMA.fullmatch, cells))
 
     def column(self, *names: str) -> int | None:
         """The position of the first of these headers that the table has, however it is typed."""
@@ -122,45 +133,38 @@ class Table:
 
 
 def read_table(
-    path: Path, is_header: Sequence[str] | Callable[[list[str]], object], expected: str = ""
+    path: Path,
+    is_header: Sequence[str] | HeaderTest,
+    expected: str = "",
+    encoding: str | None = None,
 ) -> Table:
-    """Read a CSV file however a spreadsheet saved it.
+    """Read a CSV file however a spreadsheet saved it, or an `.xlsx` workbook.
 
     The header is the first row that has all the named columns, or that the function accepts.
-    `expected` describes it, for the message when there is none.
+    `expected` describes it, for the message when there is none. `encoding` is for a CSV file that
+    is not in Unicode.
     """
     if not callable(is_header):
         wanted = {fold(name) for name in is_header}
         expected = expected or f"the columns {', '.join(is_header)}"
-        return read_table(path, lambda cells: wanted <= set(map(fold, cells)), expected)
+        return read_table(path, lambda cells: wanted <= set(map(fold, cells)), expected, encoding)
 
-    text, encoding = _read_text(path)
-    candidates = [
-        (sum(map(bool, cells)), -line, separator)
-        for separator in "|\t;,"
-        for line, cells in _rows(path, text, separator, trial=True)
-        if any(cells) and is_header([_as_text(cell) for cell in cells])
-    ]
-    if not candidates:
+    if not path.is_file():
+        raise PsetError(f"There is no file called {path}.")
+    if path.stat().st_size > MAX_MB * MB:
+        raise PsetError(f"{path.name} is larger than the {MAX_MB} MB that a table may be.")
+    content = path.read_bytes()
+    if content.startswith(OLD_WORKBOOK_SIGNATURE):
+        raise PsetError(
+            f"{path.name} is an old .xls workbook, or has a password. "
+            "Save it as .xlsx or 'CSV UTF-8', with no password."
+        )
+    if content.startswith(ZIP_SIGNATURE):
+        table = _from_workbook(path, is_header)
+    else:
+        table = _from_text(path, *decode(path.name, content, encoding), is_header)
+    if table is None:
         raise PsetError(f"{path.name} has no header row with {expected}.")
-    _, position, separator = max(candidates, key=lambda c: (c[0], c[1], c[2] == ","))
-    (_, header), *body = list(_rows(path, text, separator))[-position - 1 :]
-    names = [_as_text(cell) for cell in header]
-    newline = "\r\n" if "\r\n" in text else "\n"
-    quote_all = separator.join(f'"{cell}"' for cell in header) in text
-    table = Table(path, names, encoding, separator, newline, quote_all, header)
-    table.rows = [
-        Row(table, line, cells)
-        for line, cells in body
-        if "".join(cells).strip() and cells != header
-    ]
-    for row in table.rows:
-        if "".join(row.cells[len(header) :]).strip():
-            raise PsetError(
-                f"{row.where} has more cells than the header. "
-                f"Put quotes round any value with a {separator!r} in it."
-            )
-    table.decimal_comma = any(re.fullmatch(r"\d+,\d\d?", c) for r in table.rows for c in r.cells)
     return table
 
 
@@ -173,33 +177,77 @@ def write_table(
     write_whole(path, text.getvalue().encode(encoding, errors="replace"))
 
 
-def _read_text(path: Path) -> tuple[str, str]:
-    if not path.is_file():
-        raise PsetError(f"There is no file called {path}.")
-    if path.stat().st_size > MAX_MB * 2**20:
-        raise PsetError(f"{path.name} is larger than the {MAX_MB} MB that a table may be.")
-    content = path.read_bytes()
-    found = chardet.detect(
-        content, include_encodings=ENCODINGS, max_bytes=len(content) + 1, compat_names=False
-    )
-    encoding = found["encoding"]
-    if encoding is None or content.startswith(WORKBOOK_SIGNATURES):
-        raise PsetError(f"{path.name} is not a CSV file. Save it as 'CSV UTF-8' and try again.")
-    if encoding.lower() not in UNICODE:
-        log.warning(
-            "%s is read as %s. If names look wrong, save it as 'CSV UTF-8'.", path.name, encoding
+def _from_text(path: Path, text: str, encoding: str, is_header: HeaderTest) -> Table | None:
+    headers = {
+        separator: found
+        for separator in ",;\t|"
+        if (found := _find_header(_rows(path, text, separator, trial=True), is_header))
+    }
+    if not headers:
+        return None
+    separator = max(headers, key=lambda separator: _rank(headers[separator]))
+    (_, header), *body = list(_rows(path, text, separator))[headers[separator][0] - 1 :]
+    newline = "\r\n" if "\r\n" in text else "\n"
+    quote_all = separator.join(f'"{cell}"' for cell in header) in text
+    table = Table(path, header, encoding, separator, newline, quote_all)
+    table.add_rows(body)
+    for row in table.rows:
+        if "".join(row.cells[len(header) :]).strip():
+            raise PsetError(
+                f"{row.where} has more cells than the header. "
+                f"Put quotes round any value with a {separator!r} in it."
+            )
+    return table
+
+
+def _from_workbook(path: Path, is_header: HeaderTest) -> Table | None:
+    from psetkit.base.workbook import read_workbook
+
+    grids = read_workbook(path)
+    headers = {
+        title: found
+        for title, grid in grids.items()
+        if (found := _find_header(enumerate(grid[:MAX_TITLE_ROWS], 1), is_header))
+    }
+    if len(headers) > 1:
+        raise PsetError(
+            f"{path.name} has the table on {len(headers)} sheets: {', '.join(headers)}. "
+            "Keep one, or hide the others."
         )
-    try:
-        return content.decode(encoding), encoding
-    except UnicodeError as error:
-        raise PsetError(f"{path.name} mixes encodings. Save it as 'CSV UTF-8'.") from error
+    for title, (line, header) in headers.items():
+        while not header[-1]:
+            header.pop()
+        table = Table(path, [_still_text(cell) for cell in header], "utf-8-sig")
+        padding = [""] * len(header)
+        table.add_rows(
+            (number, [_still_text(cell) for cell in (cells + padding)[: len(header)]])
+            for number, cells in enumerate(grids[title][line:], line + 1)
+            if any(cells)
+        )
+        return table
+    return None
 
 
-def _rows(
-    path: Path, text: str, separator: str, trial: bool = False
-) -> Iterator[tuple[int, list[str]]]:
+def _still_text(cell: str) -> str:
+    """A workbook's cell, guarded where it would turn into a formula in a CSV file."""
+    harmless = cell == "-" or cell.startswith("'") or NUMBER.fullmatch(cell)
+    return cell if harmless else as_cell(cell)
+
+
+def _find_header(rows: Iterable[NumberedRow], is_header: HeaderTest) -> NumberedRow | None:
+    fitting = (row for row in rows if any(row[1]) and is_header(list(map(_as_text, row[1]))))
+    return max(fitting, key=_rank, default=None)
+
+
+def _rank(header: NumberedRow) -> tuple[int, int]:
+    """The fullest row is the header, and of equals the first. A title may hold its words too."""
+    line, cells = header
+    return sum(map(bool, cells)), -line
+
+
+def _rows(path: Path, text: str, separator: str, trial: bool = False) -> Iterator[NumberedRow]:
     """Numbered rows. A trial gives only those where a header may be, and forgives bad quoting."""
-    csv.field_size_limit(MAX_MB * 2**20)
+    csv.field_size_limit(MAX_MB * MB)
     # Typed files put a space before a quote. In other files, spaces stay as they are.
     spaced = f'{separator} "' in text
     reader = csv.reader(

@@ -19,6 +19,13 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--max-mb", type=int, metavar="MB", help="refuse a larger download (4096, unpacked)")
 
 
+def add_encoding(parser: ArgumentParser) -> None:
+    """Add `--encoding`, for every command that reads a CSV file."""
+    parser.add_argument(
+        "--encoding", metavar="NAME", help="of a CSV file that is not in UTF-8, such as cp1252"
+    )
+
+
 def run(args: Namespace) -> None:
     from psetkit.collect import collect
     from psetkit.collect.store import replaced_folder

@@ -37,6 +37,6 @@ def blank_gradebook(lms: str, assignment: str, column: str | None, people: list[
         raise PsetError(
             f"No student's id in {TITLES[lms]} is known. Give its gradebook file with --gradebook."
         )
-    table = Table(Path(lms), header, "utf-8", ",", "\r\n", lms == "blackboard", header)
+    table = Table(Path(lms), header, quote_all=lms == "blackboard")
     table.rows = [Row(table, line, cells) for line, cells in enumerate(rows, 2)]
     return table

@@ -53,9 +53,9 @@ class Roster:
     time_column: int | None = None
 
 
-def read_roster(path: Path, assignment: str) -> Roster:
+def read_roster(path: Path, assignment: str, encoding: str | None = None) -> Roster:
     expected = "an id, username or email column, and is not the gradebook file of an LMS"
-    return as_roster(read_table(path, _kind, expected), assignment)
+    return as_roster(read_table(path, _kind, expected, encoding), assignment)
 
 
 def as_roster(table: Table, assignment: str, lms: str | None = None) -> Roster:

@@ -96,7 +96,7 @@ def test_a_translated_worksheet_gives_ids_and_times(desk):
         "Teilnehmer/in7;Jörg Weiß;jw@example.edu;Fertig;;10,00;Ja;Montag, 1. März 2027, 10:37;-\n"
         "Teilnehmer/in8;Zoë Roy;zr@example.edu;Abgegeben;;10,00;Ja;01/03/2027 10:37;-\n"
     )
-    said = desk.collect(moodle(("Jörg Weiß", 7), ("Zoë Roy", 8)), roster=sheet.encode("cp1252")).out
+    said = desk.collect(moodle(("Jörg Weiß", 7), ("Zoë Roy", 8)), roster=sheet).out
     assert desk.submitted() == {
         "jw": {"a.ipynb": "7", "timestamp.txt": "2027-03-01 09:37:00.000000 UTC"},
         "zr": {"a.ipynb": "8"},
