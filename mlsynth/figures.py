@@ -1,5 +1,6 @@
 """The chapter's four figures. Each draws on `ax`, or on a new figure, and returns the axes."""
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from mlsynth import ml_why
@@ -58,9 +59,11 @@ def ageing(*, seed: int = DEFAULT_SEED, ax: "Axes | None" = None) -> "Axes":
     return _finish(ax, "Out-of-sample R² (%)")
 
 
-def learning_curve(*, seed: int = DEFAULT_SEED, ax: "Axes | None" = None) -> "Axes":
+def learning_curve(
+    *, seed: int = DEFAULT_SEED, windows: Iterable[int] = ml_why.WINDOWS, ax: "Axes | None" = None
+) -> "Axes":
     """Figure 1.4: out-of-sample R² against the length of the training window."""
-    scores = 100 * ml_why.learning_curve(seed=seed)
+    scores = 100 * ml_why.learning_curve(seed=seed, windows=windows)
     ceiling = 100 * ml_why.stock_scores(seed=seed)["ceiling_out_of_sample"].iloc[0]
     ax = _axes(ax, "Flexibility is paid for in history", "Months of training")
     ax.axhline(ceiling, color=COLOURS["truth"], linestyle="--", label="ceiling")

@@ -49,8 +49,8 @@ def test_a_change_of_source_or_library_discards_the_results(home, tmp_path):
 
     def run(value):
         code = (
-            "import numpy, mlsynth\n"
-            f"with mlsynth.disk_cache(): print(mlsynth.disk.cached(0, lambda: numpy.array({value})))"
+            "import numpy; from mlsynth import disk\n"
+            f"with disk.disk_cache(): print(disk.cached(0, lambda: numpy.array({value})))"
         )
         return int(subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path))
 
