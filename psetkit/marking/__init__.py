@@ -1,18 +1,22 @@
-"""What hidden tests import. `docs/authoring.md` is the guide."""
+"""What hidden tests import. `docs/hidden-tests.md` is the guide."""
 
-from psetkit.marking.cases import examples
-from psetkit.marking.known import right, written, wrong
+from psetkit.marking.cases import examples, for_all
+from psetkit.marking.known import Known, right, written, wrong
 from psetkit.marking.student import Student
 from psetkit.marking.tolerance import accepts, agrees
-from psetkit.marking.verdict import Misconception, Wrong
+from psetkit.marking.verdict import PER_CENT, PER_CENT_CREDIT, Misconception, Wrong
 
 __all__ = [
+    "PER_CENT",
+    "PER_CENT_CREDIT",
+    "Known",
     "Misconception",
     "Student",
     "Wrong",
     "accepts",
     "agrees",
     "examples",
+    "for_all",
     "right",
     "written",
     "wrong",

@@ -1,39 +1,26 @@
 """The student's values and functions, as plain data."""
 
-import math
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any, Self, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from psetkit.marking.verdict import Halted, Unanswered, Wrong
+from psetkit.marking.wording import call_text
 from psetkit.sandbox.host.session import Session, Stopped, StudentError
 from psetkit.selfcheck.values import Unreadable, describe, to_letter, to_number
-
-T = TypeVar("T")
 
 
 @contextmanager
 def reading(subject: str) -> Iterator[None]:
+    """Fail the test if the answer that is read in this block is not of the kind asked for."""
     try:
         yield
     except Unreadable as error:
         raise Wrong(f"{subject} {error}.") from None
-
-
-def call_text(name: str, args: Sequence[object]) -> str:
-    """A call as feedback shows it: numbers in full, data by its shape alone."""
-
-    def shown(arg: object) -> str:
-        if isinstance(arg, int | float):
-            return f"{arg:.6g}"
-        shape = getattr(arg, "shape", None)
-        return f"<{'×'.join(map(str, shape))} array>" if shape else "…"
-
-    return f"`{name}({', '.join(map(shown, args))})`"
 
 
 class Answers:
@@ -43,8 +30,6 @@ class Answers:
         self._session = session
         self._options = options
         self.names_read: set[str] = set()
-        self.remark = ""
-        self._computed: dict[Callable[..., Any], Any] = {}
 
     def value(self, name: str) -> Any:
         """What the name holds. Anything but plain data arrives as an inert stand-in."""
@@ -83,17 +68,11 @@ class Answers:
                 raise Wrong(f"The result of {call_text(name, args)} {error}.") from None
         return numbers
 
-    def once(self, compute: Callable[[Self], T]) -> T:
-        """`compute(student)`, or its failure, shared by the tests of one check cell."""
-        if compute not in self._computed:
-            try:
-                self._computed[compute] = compute(self)
-            except (Wrong, Halted) as failure:
-                self._computed[compute] = failure
-        outcome: T = self._computed[compute]
-        if isinstance(outcome, BaseException):
-            raise outcome
-        return outcome
+    @staticmethod
+    def as_number(value: Any, subject: str) -> float:
+        """A finite number, or a failure that says why this is none."""
+        with reading(subject):
+            return to_number(value)
 
     @staticmethod
     def as_array(value: Any, shape: tuple[int, ...], subject: str) -> NDArray[np.float64]:
@@ -112,25 +91,13 @@ class Answers:
             raise Wrong(f"{subject} holds NaN or infinite values.")
         return array.reshape(shape).astype(np.float64)
 
-    def own_result(self, name: str, *args: float) -> float:
-        """For `follows`: the student's own function, unless it is constant or the identity."""
-        here, doubled = self.result(name, *args), [arg * 2 for arg in args]
-        nudged = ([*args[:i], args[i] * 2, *args[i + 1 :]] for i in range(len(args)))
-        constant = all(self.result(name, *other) == here for other in nudged)
-        if constant or (here in args and self.result(name, *doubled) in doubled):
-            raise Wrong(f"`{name}` is no attempt.")
-        return here
-
-    def own_number(self, name: str, key: float) -> float:
-        """For `follows`: the student's own earlier number, unless it is a mere placeholder."""
-        number = self.number(name)
-        if number in (0, 1) or not 1e-3 < abs(number / (key or math.inf)) < 1e3:
-            raise Wrong(f"`{name}` is no attempt.")
-        return number
+    def _note(self, name: str) -> None:
+        """Called before each reading of a name."""
+        self.names_read.add(name)
 
     @contextmanager
     def _asking(self, name: str, subject: Callable[[StudentError], str]) -> Iterator[None]:
-        self.names_read.add(name)
+        self._note(name)
         try:
             yield
         except StudentError as error:

@@ -3,19 +3,32 @@
 import math
 import random
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from typing import Any
 
-from psetkit.marking.answers import Answers, call_text, reading
-from psetkit.marking.tolerance import accepts, agrees
+import numpy as np
+
+from psetkit.marking.answers import reading
+from psetkit.marking.carrying import FOLLOWED, Carrying
+from psetkit.marking.cases import Examples
+from psetkit.marking.slips import (
+    Cases,
+    is_near_function,
+    is_near_number,
+    is_no_attempt,
+    slip_in_number,
+)
+from psetkit.marking.tolerance import accepts, first_disagreement, is_rounded, noise_among
 from psetkit.marking.verdict import PER_CENT, PER_CENT_CREDIT, Misconception, Wrong
+from psetkit.marking.wording import call_text
+from psetkit.model.result import Measure
 from psetkit.selfcheck.formula import Formula, to_formula
 
-FOLLOWED = (
-    "This follows rightly from an earlier answer of yours, so the slip there costs only once."
-)
 FORMULA_POINTS = 12
+ROUNDED_TOO_FAR = "It may be rounded too far: keep at least two significant figures."
 
 
-class Student(Answers):
+class Student(Carrying):
     """Each check returns if the answer is right, and otherwise says why without the key."""
 
     def check_number(
@@ -30,62 +43,104 @@ class Student(Answers):
         mistakes: Mapping[Misconception, float] | None = None,
         hint: str = "",
     ) -> None:
-        """`also` are other right values. `follows` gives the key from the student's own work."""
+        """Check a number. `also` are right too, and `follows` works it from the student's own."""
+        rights = [key, *also]
+
+        def is_right(number: float) -> bool:
+            return any(accepts(number, right, tolerance) for right in rights)
+
+        def explaining(number: float) -> list[Misconception]:
+            return [m for m, value in (mistakes or {}).items() if accepts(number, value, tolerance)]
+
+        def is_attempt(number: float) -> bool:
+            if is_right(number):
+                return True
+            if named := explaining(number):
+                return number != 0 and all(misconception.carries for misconception in named)
+            return any(is_near_number(number, right) for right in rights)
+
+        self._remember(name, lambda student: is_attempt(student.number(name)))
         given = self.number(name)
-        keys = [key, *also]
-        if any(accepts(given, right, tolerance) for right in keys):
+        if is_right(given):
             return
-        own = [value for value in self._follow(follows) if math.isfinite(value) and value != 0]
-        if any(accepts(given, value, tolerance) for value in own):
-            self.remark = FOLLOWED
-            return
-        stated = f"`{name}` is {given:.6g}."
-        if fraction and any(accepts(given / 100, right, tolerance) for right in keys + own):
-            raise Wrong(stated, PER_CENT, PER_CENT_CREDIT)
-        for misconception, value in (mistakes or {}).items():
-            if accepts(given, value, tolerance):
-                raise Wrong(stated, misconception)
+        named = explaining(given)
+        if follows and all(misconception.carries for misconception in named):
+            own = self._follow(name, lambda: _numbers(follows()), is_attempt)
+            rights += [value for value in own if math.isfinite(value) and value != 0]
+            if is_right(given):
+                self.remark = FOLLOWED
+                return
+        stated = f"`{name}` is {given:.6g}"
+        if fraction and given != 0 and is_right(given / 100):
+            return self.charge(name, f"{stated}.", PER_CENT, PER_CENT_CREDIT)
+        if misconception := self._likeliest(named):
+            return self.charge(name, f"{stated}.", misconception)
         if given == float(f"{key:.1g}"):
-            hint = "It may be rounded too far: keep at least two significant figures."
-        raise Wrong(f"`{name}` is {given:.6g}, which is not right. {hint}".strip())
+            hint = ROUNDED_TOO_FAR
+        failure = Wrong(f"{stated}, which is not right. {hint}".strip())
+        return self._charge(name, failure, slip_in_number(given, key))
 
     def check_function(
         self,
         name: str,
         key: Callable[..., float],
-        cases: Sequence[Sequence[float]],
+        cases: Cases,
         *,
         fraction: bool = False,
         mistakes: Mapping[Misconception, Callable[..., float]] | None = None,
         hint: str = "",
     ) -> None:
-        """A misconception is named only if it explains the result on every case."""
-        returned = self.results(name, cases)
-
-        def first_miss(target: Callable[..., float], decimals: int) -> int | None:
-            pairs = enumerate(zip(returned, cases, strict=True))
-            return next((i for i, (r, a) in pairs if not agrees(r, target(*a), decimals)), None)
-
+        """Check a function that returns a number. A misconception must explain every case."""
         decimals = 4 if fraction else 1
-        if (miss := first_miss(key, decimals)) is None:
+        keys = [key(*args) for args in cases]
+
+        def explaining(results: list[float]) -> list[Misconception]:
+            return [
+                misconception
+                for misconception, mistaken in (mistakes or {}).items()
+                if first_disagreement(results, [mistaken(*a) for a in cases], decimals) is None
+            ]
+
+        def is_attempt(student: Student) -> bool:
+            results = student.results(name, cases)
+            if first_disagreement(results, keys, decimals) is None:
+                return True
+            if named := explaining(results):
+                return all(misconception.carries for misconception in named)
+            return not is_no_attempt(results, cases) and is_near_function(results, key, cases)
+
+        self._remember(name, is_attempt)
+        returned = self.results(name, cases)
+        if first_disagreement(returned, keys, decimals) is None:
             return
-        stated = f"{call_text(name, cases[miss])} returned {returned[miss]:.6g}"
-        if fraction and first_miss(lambda *args: 100 * key(*args), 2) is None:
-            raise Wrong(f"{stated}.", PER_CENT, PER_CENT_CREDIT)
-        for misconception, mistaken in (mistakes or {}).items():
-            if first_miss(mistaken, decimals) is None:
-                raise Wrong(f"{stated}.", misconception)
+        stated = self._simplest_miss(name, key, cases, returned, keys, decimals)
+        if fraction and first_disagreement(returned, [100 * k for k in keys], 2) is None:
+            return self.charge(name, f"{stated}.", PER_CENT, PER_CENT_CREDIT)
+        if misconception := self._likeliest(explaining(returned)):
+            return self.charge(name, f"{stated}.", misconception)
+        if any(returned) and all(map(is_rounded, returned, keys)):
+            hint = "It is rounded too far: return the result unrounded."
         raise Wrong(f"{stated}, which is not right. {hint}".strip())
 
     def check_choice(
-        self, name: str, key: str, mistakes: Mapping[str, Misconception] | None = None
+        self,
+        name: str,
+        key: str,
+        mistakes: Mapping[str, Misconception] | None = None,
+        *,
+        follows: Callable[[], str] | None = None,
     ) -> None:
-        """`key` holds every right letter. Letters are those of the source notebook."""
+        """Check a choice. `key` holds every right letter, as the source notebook has them."""
         chosen = self.choice(name)
-        if chosen not in key:
-            raise Wrong(f"`{name}` is not the right option.", (mistakes or {}).get(chosen))
+        if chosen in key:
+            return
+        if follows and chosen in self._follow(name, lambda: list(follows()), lambda _: False):
+            self.remark = FOLLOWED
+            return
+        raise Wrong(f"`{name}` is not the right option.", (mistakes or {}).get(chosen))
 
     def formula(self, name: str, symbols: Sequence[str]) -> Formula:
+        """The student's formula, as a function of a value for each symbol."""
         with reading(f"`{name}`"):
             return to_formula(self.value(name), symbols)
 
@@ -99,36 +154,118 @@ class Student(Answers):
         mistakes: Mapping[Misconception, str] | None = None,
         hint: str = "",
     ) -> None:
-        """Any form passes that equals the key at points drawn from each symbol's range."""
+        """Check a formula. Any form passes that equals the key within each symbol's range."""
         draw = random.Random(0).uniform
         points = [{s: draw(*span) for s, span in symbols.items()} for _ in range(FORMULA_POINTS)]
-        formula = self.formula(name, list(symbols))
-        given = self._follow(lambda: [formula(at) for at in points])
+        right = to_formula(key, list(symbols))
+        rights = [list(map(right, points))]
 
-        def equals(values: Sequence[float]) -> bool:
-            pairs = zip(given, values, strict=False)
-            close = [math.isclose(a, b, rel_tol=1e-7, abs_tol=1e-12) for a, b in pairs]
-            return close.count(True) == FORMULA_POINTS
+        def values_of(formula: Formula) -> list[float]:
+            with suppress(ArithmeticError, ValueError):
+                return list(map(formula, points))
+            return [math.nan] * FORMULA_POINTS
 
-        def values_of(text: str) -> list[float]:
-            return list(map(to_formula(text, list(symbols)), points))
+        def is_right(values: list[float]) -> bool:
+            return any(_equal(values, target) for target in rights)
 
-        if equals(values_of(key)):
+        def explaining(values: list[float]) -> list[Misconception]:
+            return [
+                misconception
+                for misconception, text in (mistakes or {}).items()
+                if _equal(values, values_of(to_formula(text, list(symbols))))
+            ]
+
+        def is_attempt(values: list[float]) -> bool:
+            if is_right(values):
+                return True
+            if named := explaining(values):
+                return _varies(values) and all(misconception.carries for misconception in named)
+            cases = [list(at.values()) for at in points]
+            return is_near_function(
+                values, lambda *args: right(dict(zip(symbols, args, strict=True))), cases
+            )
+
+        self._remember(name, lambda s: is_attempt(values_of(s.formula(name, list(symbols)))))
+        given = values_of(self.formula(name, list(symbols)))
+        if is_right(given):
             return
-        varies = len({f"{value:.6g}" for value in given}) > 1
-        if follows and varies and equals(self._follow(lambda: [follows(at) for at in points])):
-            self.remark = FOLLOWED
-            return
+        named = explaining(given)
+        if follows and _varies(given) and all(misconception.carries for misconception in named):
+            rights += self._follow(name, lambda: [_numbers(list(map(follows, points)))], is_attempt)
+            if is_right(given):
+                self.remark = FOLLOWED
+                return
         stated = f"`{name}` is not equivalent to the right formula."
-        for misconception, text in (mistakes or {}).items():
-            if equals(values_of(text)):
-                raise Wrong(stated, misconception)
+        if misconception := self._likeliest(named):
+            return self.charge(name, stated, misconception)
         raise Wrong(f"{stated} {hint}".strip())
 
-    def _follow(self, compute: Callable[[], float | Sequence[float]] | None) -> list[float]:
-        """Values worked from the student's own answers; none where those give nothing usable."""
-        try:
-            values = compute() if compute else []
-            return [float(v) for v in (values if isinstance(values, Sequence) else [values])]
-        except (Wrong, ArithmeticError, ValueError, TypeError):
-            return []
+    def measure(
+        self, name: str, value: float, references: Mapping[str, float] | None = None
+    ) -> None:
+        """Record a score for feedback and the report to plot among those of reference methods."""
+        scores = {method: float(score) for method, score in (references or {}).items()}
+        self.measured = Measure(name, float(value), scores)
+
+    def check_measure(
+        self,
+        name: str,
+        value: float,
+        credit: Mapping[float, float],
+        references: Mapping[str, float] | None = None,
+        advice: str | Mapping[float, str] = "",
+    ) -> None:
+        """Score an open task. `credit` maps scores to shares of the points, with lines between.
+
+        `advice` is one text, or a text for the scores up to each of its keys.
+        """
+        if len(credit) < 2 or not all(0 <= share <= 1 for share in credit.values()):
+            raise ValueError("`credit` needs two or more scores, each with a share from 0 to 1.")
+        if not math.isfinite(value):
+            raise Wrong(f"{name} is {value}, so it cannot be scored.")
+        self.measure(name, value, references)
+        if not isinstance(advice, str):
+            advice = next((advice[top] for top in sorted(advice) if value <= top), "")
+        scores = sorted(credit)
+        share = float(np.interp(value, scores, [credit[score] for score in scores]))
+        message = f"{name}: {value:.3g}. {advice}".strip()
+        if share < 1:
+            raise Wrong(message, credit=share)
+        self.remark = message
+
+    def _simplest_miss(
+        self,
+        name: str,
+        key: Callable[..., float],
+        cases: Cases,
+        returned: list[float],
+        keys: list[float],
+        decimals: int,
+    ) -> str:
+        """The simplest call found that returns a wrong result, and that result."""
+        at = first_disagreement(returned, keys, decimals) or 0
+        misses, noise = [returned[at]], noise_among(keys)
+
+        def fails(args: Sequence[Any]) -> bool:
+            result, right = self.result(name, *args), key(*args)
+            if is_rounded(result, right) or math.isclose(
+                result, right, abs_tol=noise, rel_tol=1e-3
+            ):
+                return False
+            misses.append(result)
+            return True
+
+        args = cases.simplest(at, fails) if isinstance(cases, Examples) else cases[at]
+        return f"{call_text(name, args)} returned {misses[-1]:.6g}"
+
+
+def _numbers(values: Any) -> list[float]:
+    return [float(value) for value in np.ravel(values)]
+
+
+def _equal(given: list[float], target: list[float]) -> bool:
+    return bool(np.allclose(given, target, rtol=1e-7, atol=1e-12))
+
+
+def _varies(values: list[float]) -> bool:
+    return len({f"{value:.6g}" for value in values}) > 1

@@ -1,10 +1,14 @@
 """When a number is near enough."""
 
 import math
+from collections.abc import Sequence
 
 # Covers a rounded intermediate step, or a last digit cut off rather than rounded.
 WORKING_ERROR = 0.005
 FLOATING_ERROR = 1e-6
+# What arithmetic on numbers of size 1 leaves behind where the exact result is zero.
+NOISE = 1e-9
+MOST_DECIMALS = 12
 
 
 def accepts(given: float, key: float, tolerance: float = 0.0) -> bool:
@@ -14,15 +18,53 @@ def accepts(given: float, key: float, tolerance: float = 0.0) -> bool:
     return any(_is_rounding(given, key, figures, tolerance) for figures in (2, 3))
 
 
-def agrees(returned: float, key: float, decimals: int = 1) -> bool:
-    """Whether a function's result is the key, exact or rounded to at least so many decimals."""
-    if math.isclose(returned, key, rel_tol=FLOATING_ERROR, abs_tol=1e-9):
+def agrees(returned: float, key: float, decimals: int = 1, noise: float = NOISE) -> bool:
+    """Whether a result is the key, exact or rounded to so many decimals and two figures or more."""
+    if math.isclose(returned, key, rel_tol=FLOATING_ERROR, abs_tol=noise):
         return True
-    return any(_on_grid_near(returned, key, 10.0**-places) for places in range(decimals, 9))
+    return any(_on_grid_near(returned, key, step) for step in _steps(decimals, abs(key)))
+
+
+def first_disagreement(
+    returned: Sequence[float], keys: Sequence[float], decimals: int
+) -> int | None:
+    """The place of the first result that is not its key, or None if the function is right.
+
+    A small result may be rounded away only if all are rounded alike, and the largest of them
+    keeps two figures.
+    """
+    pairs = list(zip(returned, keys, strict=True))
+    largest = max(map(abs, keys), default=0.0)
+    noise = noise_among(keys)
+    misses = [at for at, pair in enumerate(pairs) if not agrees(*pair, decimals, noise)]
+    if not misses:
+        return None
+    for step in _steps(decimals, largest):
+        if all(_on_grid_near(*pair, step) for pair in pairs):
+            return None
+    # Report a case that no rounding explains, if there is one.
+    return next((at for at in misses if not is_rounded(*pairs[at])), misses[0])
+
+
+def noise_among(keys: Sequence[float]) -> float:
+    """How far from a key of zero a result may be. It is less where all the keys are small."""
+    largest = max(map(abs, keys), default=0.0)
+    return NOISE * largest if 1e-15 < largest < 1 else NOISE
+
+
+def is_rounded(returned: float, key: float) -> bool:
+    """Whether a result is the key rounded to any number of decimals, however few."""
+    return any(_on_grid_near(returned, key, 10.0**-places) for places in range(MOST_DECIMALS + 1))
+
+
+def _steps(decimals: int, size: float) -> list[float]:
+    """The roundings that leave a number of this size two figures."""
+    steps = (10.0**-places for places in range(decimals, MOST_DECIMALS + 1))
+    return [step for step in steps if 9.5 * step <= size]
 
 
 def _is_rounding(given: float, key: float, figures: int, tolerance: float) -> bool:
-    if key == 0:
+    if key == 0 or not math.isfinite(key):
         return False
     step = 10.0 ** (math.floor(math.log10(abs(key))) - figures + 1)
     return _on_grid_near(given, key, step, tolerance)

@@ -5,10 +5,15 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Misconception:
-    """A known mistake: a short name for the class report, and advice for the student."""
+    """A known mistake: a short name for the class report, and advice for the student.
+
+    Set `carries` to False for one that is no attempt, such as a figure copied from the book. It is
+    then never carried forward, and it costs its points each time.
+    """
 
     name: str
     advice: str
+    carries: bool = True
 
 
 PER_CENT = Misconception(

@@ -4,6 +4,6 @@ This package uses the standard library alone, so that a handout can carry it.
 """
 
 from psetkit.selfcheck.progress import summary
-from psetkit.selfcheck.visible import question
+from psetkit.selfcheck.visible import once_answered, question
 
-__all__ = ["question", "summary"]
+__all__ = ["once_answered", "question", "summary"]

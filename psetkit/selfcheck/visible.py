@@ -108,3 +108,12 @@ class Question:
 def question(label: str) -> Question:
     """Check the answers in the calling notebook, and remember the outcome for `summary`."""
     return Question(label, sys._getframe(1).f_globals)
+
+
+@contextmanager
+def once_answered(part: str) -> Iterator[None]:
+    """Let a plot or an experiment wait until the function that it needs is written."""
+    try:
+        yield
+    except NotImplementedError:
+        print(f"Nothing to show yet. Answer {part}, then run this cell again.")

@@ -1,0 +1,175 @@
+"""Charging a slip once: in later answers that follow from it, and among a question's parts."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Self, TypeVar
+from weakref import WeakKeyDictionary
+
+from psetkit.marking.answers import Answers
+from psetkit.marking.slips import is_near_number, is_no_attempt
+from psetkit.marking.verdict import Halted, Misconception, Unanswered, Wrong
+from psetkit.model.result import Measure
+from psetkit.sandbox.host.session import Session
+
+T = TypeVar("T")
+# Whether an answer, as it now stands, is right or holds no more than a slip.
+IsAttempt = Callable[[Any], bool]
+
+FOLLOWED = (
+    "This follows rightly from an earlier answer of yours, so the slip there costs only once."
+)
+
+
+@dataclass
+class _Marking:
+    """How one name was marked: by the kit's checks, and by the ends of the tests that read it."""
+
+    checks: list[IsAttempt] = field(default_factory=list)
+    misconceptions: set[Misconception] = field(default_factory=set)
+    passed: bool = False
+    failed: bool = False
+
+
+# A `Student` lasts for one check cell, and what it learns must last for the notebook.
+_markings: WeakKeyDictionary[Session, defaultdict[str, _Marking]] = WeakKeyDictionary()
+
+
+class Carrying(Answers):
+    """Remembers how each answer was marked, and lets later ones follow only from an attempt."""
+
+    def __init__(self, session: Session, options: Mapping[str, str]) -> None:
+        super().__init__(session, options)
+        self._markings = _markings.setdefault(session, defaultdict(_Marking))
+        self._checked: set[str] = set()
+        self._charged: dict[Hashable, str] = {}
+        self._computed: dict[Callable[..., Any], tuple[Any, list[str]]] = {}
+        self._vetted: dict[str, bool] = {}
+        self._following: str | None = None
+        self._unvetted = False
+        self.begin_test()
+
+    def begin_test(self) -> None:
+        """Forget the last test's remark and measure. The judge calls this."""
+        self.remark = ""
+        self.measured: Measure | None = None
+        self._read_in_test: list[str] = []
+
+    def end_test(self, failure: BaseException | None) -> None:
+        """Remember how the test ended for the names that it read. The judge calls this."""
+        if isinstance(failure, Unanswered):
+            return
+        for name in set(self._read_in_test):
+            marking = self._markings[name]
+            marking.passed |= failure is None
+            marking.failed |= failure is not None
+            if isinstance(failure, Wrong) and failure.misconception:
+                marking.misconceptions.add(failure.misconception)
+
+    def once(self, compute: Callable[[Self], T]) -> T:
+        """`compute(student)`, or its failure, shared by the tests of one check cell."""
+        if compute not in self._computed:
+            before = len(self._read_in_test)
+            try:
+                result: Any = compute(self)
+            except (Wrong, Halted) as failure:
+                result = failure
+            self._computed[compute] = result, self._read_in_test[before:]
+        outcome: T
+        outcome, names = self._computed[compute]
+        for name in names:
+            self._note(name)
+        if isinstance(outcome, BaseException):
+            raise outcome
+        return outcome
+
+    def charge(
+        self, name: str, message: str, misconception: Misconception, credit: float = 0.0
+    ) -> None:
+        """Fail the test, unless another answer in this check cell has paid for the same slip."""
+        self._charge(name, Wrong(message, misconception, credit))
+
+    def own_number(self, name: str, key: float | None = None) -> float:
+        """For `follows`: an earlier number. `key` vets it if no check has marked it."""
+        if not self._require_attempt(name) and key is not None:
+            self._vet(name, [lambda student: is_near_number(student.number(name), key)])
+            self._require_attempt(name)
+        return self.number(name)
+
+    def own_result(self, name: str, *args: Any) -> float:
+        """For `follows`: the number that the student's own function returns."""
+        if not self._require_attempt(name) and all(isinstance(arg, int | float) for arg in args):
+            nudged = ([*args[:at], args[at] * 2, *args[at + 1 :]] for at in range(len(args)))
+            cases = [list(args), *nudged]
+            if is_no_attempt(self.results(name, cases), cases):
+                raise Wrong(f"`{name}` is no attempt.")
+        return self.result(name, *args)
+
+    def _charge(self, name: str, failure: Wrong, slip: str | None = None) -> None:
+        """Raise the failure unless it is paid for. `slip` names one with no misconception."""
+        named = failure.misconception
+        if not (named.carries if named else slip):
+            raise failure
+        if (first := self._charged.setdefault(named or slip, name)) == name:
+            raise failure
+        self.remark = f"`{name}` has the same slip as `{first}`, so it costs only once."
+
+    def _likeliest(self, fitting: Iterable[Misconception]) -> Misconception | None:
+        """Of the misconceptions that explain an answer, one that is already paid for."""
+        return max(fitting, key=lambda misconception: misconception in self._charged, default=None)
+
+    def _remember(self, name: str, is_attempt: IsAttempt) -> None:
+        """Say how to vet this answer. A name that an earlier cell checked starts afresh."""
+        if name not in self._checked:
+            self._checked.add(name)
+            self._markings[name].checks = []
+        self._markings[name].checks.append(is_attempt)
+        self._vetted.pop(name, None)
+
+    def _follow(
+        self,
+        name: str,
+        follows: Callable[[], list[T]],
+        is_near: Callable[[T], bool],
+    ) -> list[T]:
+        """What `name` would be by the student's earlier answers, if those are attempts.
+
+        Where no test has told what an earlier answer is, the value itself must be `is_near`.
+        """
+        self._following, self._unvetted = name, False
+        try:
+            values = follows()
+        except (Wrong, ArithmeticError, LookupError, ValueError, TypeError):
+            return []
+        finally:
+            self._following = None
+        return [value for value in values if not self._unvetted or is_near(value)]
+
+    def _note(self, name: str) -> None:
+        super()._note(name)
+        if self._following is None:
+            self._read_in_test.append(name)
+        elif name != self._following and not self._require_attempt(name):
+            self._unvetted = True
+
+    def _require_attempt(self, name: str) -> bool:
+        """Fail if the answer is known to be nonsense. Return whether anything is known of it."""
+        marking = self._markings[name]
+        if marking.checks or name in self._vetted:
+            is_attempt = self._vet(name, marking.checks)
+        elif marking.misconceptions:
+            is_attempt = all(misconception.carries for misconception in marking.misconceptions)
+        else:
+            return marking.passed and not marking.failed
+        if not is_attempt:
+            raise Wrong(f"`{name}` is too far from the right answer to carry forward.")
+        return True
+
+    def _vet(self, name: str, checks: list[IsAttempt]) -> bool:
+        if name not in self._vetted:
+            following, self._following = self._following, name
+            try:
+                self._vetted[name] = all(check(self) for check in checks)
+            finally:
+                self._following = following
+        return self._vetted[name]
