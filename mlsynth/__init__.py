@@ -6,6 +6,7 @@ Only NumPy is imported here; the heavy libraries load when a function needs them
 
 from mlsynth.disk import disk_cache
 from mlsynth.friedman import Task, make_friedman
+from mlsynth.markets import make_market
 from mlsynth.models import Model, fit_network, fit_ridge, fit_trees
 from mlsynth.panel import DEFAULT_SEED, Panel, make_panel
 from mlsynth.scoring import r2_against_zero
@@ -20,6 +21,7 @@ __all__ = [
     "fit_ridge",
     "fit_trees",
     "make_friedman",
+    "make_market",
     "make_panel",
     "r2_against_zero",
 ]
