@@ -2,45 +2,40 @@
 
 import logging
 import os
-import site
-import subprocess
 import sys
-import sysconfig
-import tempfile
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from multiprocessing import Pipe
 from multiprocessing.connection import Connection, wait
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
-from nbgrader.exchange.default import Exchange
-
-from psetkit.base.errors import GraderFault, PsetError
-from psetkit.course import Course
+from psetkit.base.errors import GraderFault
 from psetkit.judge.jobs import Fault, Graded, ProofRun, Submission
 from psetkit.judge.spec import AssignmentSpec
 from psetkit.model.notebook import imports
-from psetkit.sandbox.host.support import CANNOT_CONFINE, confinement_problem
-from psetkit.sandbox.setup import SandboxSetup
+from psetkit.sandbox.host.launch import TemplateProcess
+from psetkit.sandbox.host.support import accept_confinement
+from psetkit.sandbox.setup import LANDLOCK, SandboxSetup
+from psetkit.sandbox.shared_folders import checked_shared_folders
+
+if TYPE_CHECKING:  # A bundle grades without a course, and without importing nbgrader.
+    from psetkit.course import Course
 
 log = logging.getLogger("psetkit")
 Job = TypeVar("Job", Submission, ProofRun)
 
-# The collector would only slow the imports; the template turns it on again.
-_LAUNCH = "import gc; gc.disable(); from psetkit.sandbox.student.template import main; main()"
-# These say how to run the installed libraries. Nothing else of the TA's environment is passed on.
-_INHERITED = ("LD_LIBRARY_PATH", "PYTHONPATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
-_ONE_THREAD = ("OMP", "OPENBLAS", "MKL", "NUMEXPR")
-
 
 def core_count() -> int:
+    """How many cores this process may use."""
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
 
 
 class Judges:
+    """The workers of one run."""
+
     def __init__(self, workers: list[Connection]) -> None:
         self._workers = workers
 
@@ -70,51 +65,44 @@ class Judges:
 
 @contextmanager
 def start_judges(
-    course: Course, assignment: str, spec: AssignmentSpec, jobs: int
+    course: "Course", assignment: str, spec: AssignmentSpec, jobs: int, *, trusted: bool = False
 ) -> Iterator[Judges]:
+    """Judges for so many jobs. `trusted` code, the instructor's own, may run unconfined."""
+    setup = sandbox_setup(course, assignment, spec, trusted=trusted)
+    with judges_for(setup, spec, max(1, min(course.settings.jobs or core_count(), jobs))) as judges:
+        yield judges
+
+
+@contextmanager
+def judges_for(setup: SandboxSetup, spec: AssignmentSpec, count: int) -> Iterator[Judges]:
     """Warm a template and collect the tests. Every process ends with this block, or with us."""
-    if not hasattr(os, "fork"):
-        raise PsetError("Grading needs Linux. On Windows, use WSL 2.")
-    if not course.settings.unconfined and (cause := confinement_problem()):
-        raise PsetError(CANNOT_CONFINE.format(cause=cause))
-    count = max(1, min(course.settings.jobs or core_count(), jobs))
     with ExitStack() as stack:
-        control, template_end = Pipe()
+        template = stack.enter_context(closing(TemplateProcess()))
+        Path(setup.records).mkdir(parents=True, exist_ok=True)
         workers, judge_ends = zip(*(Pipe() for _ in range(count)), strict=True)
-        setup = _setup(course, assignment, spec, [end.fileno() for end in judge_ends])
-        errors = stack.enter_context(tempfile.TemporaryFile())
-        template = subprocess.Popen(
-            [sys.executable, "-P", "-c", _LAUNCH, str(template_end.fileno())],
-            pass_fds=[template_end.fileno(), *setup.judge_fds],
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.DEVNULL,
-            stderr=errors,
-            cwd=setup.scratch_root,
-            env=_environment(course, setup.scratch_root),
-            start_new_session=True,
-        )
-        stack.callback(template.wait)
-        for end in (template_end, *judge_ends):
-            end.close()
-        for connection in (control, *workers):
+        for connection in (*workers, *judge_ends):
             stack.enter_context(connection)
         try:
-            control.send(setup)
-            if problem := control.recv():
-                log.warning(
-                    "The preload for %s failed, so grading is slower: %s", assignment, problem
-                )
+            report = template.configure(setup, judge_ends)
+            for end in judge_ends:
+                end.close()
+            accept_confinement(report, setup)
+            if report.method not in ("", LANDLOCK):
+                # Students may be held back by permissions alone, so what we write is closed too.
+                stack.callback(os.umask, mask := os.umask(0o077))
+                os.umask(mask | 0o007)
+            if problem := template.wait_until_warm():
+                log.warning("The preload failed, so grading is slower: %s", problem)
             workers[0].send_bytes(spec.encode())
             fault = workers[0].recv()
         except (EOFError, ConnectionError):
-            errors.seek(0)
-            fault = Fault(f"The grader did not start.\n{errors.read().decode(errors='replace')}")
+            fault = Fault(f"The grader did not start.\n{template.errors()}")
         if fault:
             raise GraderFault(fault.message)
         yield Judges(list(workers))
 
 
-def course_packages(course: Course, assignment: str, spec: AssignmentSpec) -> list[str]:
+def course_packages(course: "Course", assignment: str, spec: AssignmentSpec) -> list[str]:
     """The packages that students' code rests on, wherever they are installed."""
     preloaded = imports(course.settings.preload.get(assignment, ""))
     names = ("psetkit", *spec.editions[0].imports(), *preloaded, *course.settings.handout_packages)
@@ -123,20 +111,16 @@ def course_packages(course: Course, assignment: str, spec: AssignmentSpec) -> li
     )
 
 
-def _setup(
-    course: Course, assignment: str, spec: AssignmentSpec, judge_fds: list[int]
+def sandbox_setup(
+    course: "Course", assignment: str, spec: AssignmentSpec, *, trusted: bool = False
 ) -> SandboxSetup:
-    scratch_root = tempfile.mkdtemp(prefix="psetkit-")
-    folders = (course.source, course.release, course.tests)
-    by_student = (course.submitted, course.autograded, course.feedback)
-    private = [
-        course.root,
-        Path.home(),
-        scratch_root,
-        course.config.Exchange.get("root", Exchange.root.default()),
-        *(folder(assignment).parent for folder in folders),
-        *(folder(".", ".") for folder in by_student),
-    ]
+    """What the template needs to know of a course."""
+    from nbgrader.exchange.default import Exchange
+
+    parts = _private_parts(course, assignment)
+    exchange = Path(course.config.Exchange.get("root", Exchange.root.default())).resolve()
+    shared = checked_shared_folders(course.settings.shared_folders, course.root, [*parts, exchange])
+    outside = (part for part in parts if not part.is_relative_to(course.root))
     return SandboxSetup(
         modules=spec.editions[0].imports(),
         packages=course_packages(course, assignment, spec),
@@ -144,28 +128,25 @@ def _setup(
         givens=spec.editions[0].edition.values(),
         limits=course.limits,
         confined=not course.settings.unconfined,
-        private_paths=[str(path) for path in private],
-        scratch_root=scratch_root,
+        trusted=trusted,
+        course_paths=[str(path) for path in (course.root, *outside)],
+        personal_paths=[str(Path.home()), str(exchange)],
+        shared_folders=[str(folder) for folder in shared],
+        records=str(course.records),
         judge_entry="psetkit.judge.worker:serve",
-        judge_fds=judge_fds,
     )
 
 
-def _environment(course: Course, home: str) -> dict[str, str]:
-    return {
-        **{name: os.environ[name] for name in _INHERITED if name in os.environ},
-        # A forked process cannot use its parent's thread pools, and the cores are shared anyway.
-        **{f"{library}_NUM_THREADS": "1" for library in _ONE_THREAD},
-        "OMP_THREAD_LIMIT": "1",
-        "JOBLIB_MULTIPROCESSING": "0",
-        "HOME": home,
-        "XDG_CACHE_HOME": str(course.records / "cache"),
-        "PATH": os.pathsep.join([sysconfig.get_path("scripts"), os.defpath]),
-        "PYTHONUSERBASE": site.getuserbase(),
-        "PYTHONHASHSEED": "0",
-        "LANG": "C.UTF-8",
-        "MALLOC_ARENA_MAX": "2",
-        "MPLBACKEND": "module://matplotlib_inline.backend_inline",
-        "NBGRADER_EXECUTION": "autograde",
-        "PIP_NO_INDEX": "1",
-    }
+def _private_parts(course: "Course", assignment: str) -> list[Path]:
+    """The parts of a course that hold keys, grades or students' work, wherever each is kept."""
+    by_assignment = (course.source, course.release, course.tests, course.exports)
+    by_student = (course.submitted, course.autograded, course.feedback)
+    parts = [
+        course.records,
+        *(course.root / name for name in (".git", "editions", "bundles", "solutions")),
+        *(folder(assignment).parent for folder in by_assignment),
+        *(folder(".", ".") for folder in by_student),
+    ]
+    if course.directory.db_url.startswith("sqlite:///"):
+        parts.append(course.root / course.directory.db_url.removeprefix("sqlite:///"))
+    return [part.resolve() for part in parts]

@@ -42,8 +42,15 @@ def readable_paths(packages: Iterable[str], private_paths: Iterable[str]) -> lis
     ]
     private = [Path(path).resolve() for path in private_paths]
     existing = {Path(path).resolve() for path in wanted if Path(path).exists()}
-    outermost = (path for path in existing if existing.isdisjoint(path.parents))
-    return sorted(granted for path in outermost for granted in _around(path, private, existing))
+    return sorted(
+        granted for path in outermost(existing) for granted in _around(path, private, existing)
+    )
+
+
+def outermost(paths: Iterable[Path]) -> list[Path]:
+    """The paths that are not inside another of them."""
+    every = set(paths)
+    return sorted(path for path in every if every.isdisjoint(path.parents))
 
 
 def package_paths(name: str) -> list[str]:
@@ -51,7 +58,9 @@ def package_paths(name: str) -> list[str]:
     spec = importlib.util.find_spec(name)
     if spec is None:
         return []
-    return list(spec.submodule_search_locations or [spec.origin or ""] * spec.has_location)
+    if spec.submodule_search_locations:
+        return list(spec.submodule_search_locations)
+    return [spec.origin] if spec.origin and spec.has_location else []
 
 
 def _around(path: Path, private: list[Path], wanted: set[Path]) -> Iterator[Path]:

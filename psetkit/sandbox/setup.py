@@ -1,8 +1,10 @@
 """All that the template is told. Students inherit its memory, so none of this is secret."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from psetkit.model.limits import Limits
+
+LANDLOCK = "Landlock"
 
 
 @dataclass(frozen=True)
@@ -15,7 +17,24 @@ class SandboxSetup:
     givens: dict[str, object]
     limits: Limits
     confined: bool
-    private_paths: list[str]
-    scratch_root: str
+    trusted: bool  # the instructor's own code, which runs unconfined where it must
+    course_paths: list[str]  # the course's folder, and any part of it that is kept elsewhere
+    personal_paths: list[str]  # private too, but not ours to change: the home, the exchange
+    shared_folders: list[str]
+    records: str  # a folder of the course, for the canary and the cache
     judge_entry: str  # `module:function`, imported only once the judge has been forked
-    judge_fds: list[int]
+    scratch_root: str = ""
+    judge_fds: list[int] = field(default_factory=list)
+
+    @property
+    def private_paths(self) -> list[str]:
+        """Everything that student code must not read."""
+        return [*self.course_paths, *self.personal_paths, self.scratch_root]
+
+
+@dataclass(frozen=True)
+class ConfinementReport:
+    """How the template confines students, and why each better way failed."""
+
+    method: str  # empty if no way was proved
+    failures: list[str]

@@ -5,17 +5,21 @@ import errno
 import fcntl
 import os
 import socket
+import stat
 import struct
 import tempfile
 import termios
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 
 import pyseccomp as seccomp
 
+from psetkit.sandbox.libc import PR_SET_NO_NEW_PRIVS, checked, libc, prctl
+
 _ALLOWED = """
     read write readv writev pread64 pwrite64 preadv pwritev preadv2 pwritev2 lseek sendfile
-    copy_file_range open openat creat close close_range dup dup2 dup3 pipe pipe2 flock
+    copy_file_range creat close close_range dup dup2 dup3 pipe pipe2 flock
     stat fstat lstat newfstatat statx statfs fstatfs access faccessat faccessat2 readlink readlinkat
     getdents getdents64 getcwd chdir fchdir mkdir mkdirat rmdir unlink unlinkat rename renameat
     renameat2 link linkat symlink symlinkat ftruncate fsync fdatasync fadvise64 umask
@@ -40,6 +44,10 @@ _STARTS_TASK = ("clone", "fork", "vfork")
 _SIGNALS = ("kill", "tgkill")
 _IOCTLS = ("TCGETS", "TIOCGWINSZ", "FIONBIO", "FIONREAD", "FIOCLEX", "FIONCLEX")
 _FCNTLS = ("DUPFD", "DUPFD_CLOEXEC", "GETFD", "SETFD", "GETFL", "SETFL", "GETLK", "SETLK", "SETLKW")
+_ALREADY_SUPERVISED = (
+    "another program already supervises system calls here, and Linux allows only one. "
+    "WSL 2 does so with networkingMode=mirrored: take that line out of .wslconfig"
+)
 
 # From <linux/seccomp.h>, <linux/prctl.h> and <linux/sched.h>.
 _SET_MODE_FILTER, _NEW_LISTENER, _CONTINUE = 1, 8, 1
@@ -47,22 +55,20 @@ _RECEIVE, _NOTIFICATION = 0xC0502100, struct.Struct("QIIiIQ6Q")
 _RESPOND, _RESPONSE = 0xC0182101, struct.Struct("QqiI")
 _PR_SET_NAME, _PR_GET_NAME = 15, 16
 _CLONE_PARENT_OR_NAMESPACES = 0x7E028000
+_ACCESS_MODE, _FILE_TYPE = 0o3, 0o170000
 
-libc = ctypes.CDLL(None, use_errno=True)
 
-
+@cache
 def _number(name: str) -> int:
     return int(seccomp.resolve_syscall(seccomp.Arch.NATIVE, name))
 
 
-def checked(result: int) -> int:
-    if result < 0:
-        raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
-    return result
+def compile_filter(*, supervised: bool) -> bytes:
+    """An allow-list, so a call newer than this code looks unimplemented.
 
-
-def compile_filter() -> bytes:
-    """An allow-list, so a call newer than this code looks unimplemented."""
+    The judge rules on a supervised process's signals and new tasks. For a user of its own the
+    kernel does.
+    """
     rules = seccomp.SyscallFilter(seccomp.ERRNO(errno.ENOSYS))
 
     def add(action: int, names: str, *conditions: seccomp.Arg) -> None:
@@ -74,13 +80,30 @@ def compile_filter() -> bytes:
         for value in values:
             add(seccomp.ALLOW, name, seccomp.Arg(argument, seccomp.EQ, value))
 
+    def masked(argument: int, mask: int, value: int) -> seccomp.Arg:
+        return seccomp.Arg(argument, seccomp.MASKED_EQ, mask, value)
+
     add(seccomp.ALLOW, _ALLOWED)
     add(seccomp.ERRNO(0), _IGNORED)
     add(seccomp.ERRNO(errno.ENOTSUP), _UNSUPPORTED)
     add(seccomp.ERRNO(errno.EACCES), _REFUSED)
-    add(seccomp.NOTIFY, " ".join([*_STARTS_TASK, *_SIGNALS]))
+    if supervised:
+        add(seccomp.NOTIFY, " ".join([*_STARTS_TASK, *_SIGNALS]))
+    else:
+        add(seccomp.ALLOW, " ".join(["fork", "vfork", *_SIGNALS]))
+        add(seccomp.ALLOW, "clone", masked(0, _CLONE_PARENT_OR_NAMESPACES, 0))
+    for name, flags in (("open", 1), ("openat", 2)):
+        for mode in range(_ACCESS_MODE + 1):
+            for emptying in (0, os.O_TRUNC):
+                # Before its version 3, Landlock lets a file be emptied by an open that does not
+                # ask to write. Mode 3 asks for neither reading nor writing, so it is never checked.
+                is_checked = mode in (os.O_WRONLY, os.O_RDWR) or (mode, emptying) == (0, 0)
+                action = seccomp.ALLOW if is_checked else seccomp.ERRNO(errno.EACCES)
+                add(action, name, masked(flags, _ACCESS_MODE | os.O_TRUNC, mode | emptying))
+    for name, mode in (("mknod", 1), ("mknodat", 2)):
+        add(seccomp.ALLOW, name, masked(mode, _FILE_TYPE, stat.S_IFIFO))
     # asyncio needs a pair; a datagram pair could send to any socket on the machine.
-    add(seccomp.ALLOW, "socketpair", seccomp.Arg(1, seccomp.MASKED_EQ, 0xF, socket.SOCK_STREAM))
+    add(seccomp.ALLOW, "socketpair", masked(1, 0xF, socket.SOCK_STREAM))
     allow_if("ioctl", 1, *(getattr(termios, name) for name in _IOCTLS))
     allow_if("fcntl", 1, *(getattr(fcntl, f"F_{name}") for name in _FCNTLS))
     allow_if("prctl", 0, _PR_SET_NAME, _PR_GET_NAME)
@@ -91,11 +114,17 @@ def compile_filter() -> bytes:
         return file.read()
 
 
-def install_filter(program: bytes) -> int:
-    """Returns the descriptor on which the judge is asked, which the student must not keep."""
+def install_filter(program: bytes, *, supervised: bool) -> list[int]:
+    """Returns any descriptor on which the judge is asked, which the student must not keep."""
+    prctl(PR_SET_NO_NEW_PRIVS, 1)
     instructions = ctypes.create_string_buffer(program)
     header = struct.pack("HP", len(program) // 8, ctypes.addressof(instructions))
-    return checked(libc.syscall(_number("seccomp"), _SET_MODE_FILTER, _NEW_LISTENER, header))
+    flags = _NEW_LISTENER if supervised else 0
+    listener = libc.syscall(_number("seccomp"), _SET_MODE_FILTER, flags, header)
+    if listener < 0 and ctypes.get_errno() == errno.EBUSY:
+        raise OSError(_ALREADY_SUPERVISED)
+    checked(listener)
+    return [listener] if supervised else []
 
 
 def rule_on_call(listener: int, group: int, has_room: Callable[[], bool]) -> None:
@@ -110,9 +139,8 @@ def rule_on_call(listener: int, group: int, has_room: Callable[[], bool]) -> Non
             refusal = errno.EPERM
         else:
             refusal = 0 if has_room() else errno.EAGAIN
-        fcntl.ioctl(
-            listener, _RESPOND, _RESPONSE.pack(ticket, 0, -refusal, _CONTINUE * (not refusal))
-        )
+        flags = 0 if refusal else _CONTINUE
+        fcntl.ioctl(listener, _RESPOND, _RESPONSE.pack(ticket, 0, -refusal, flags))
 
 
 def _refuse_signal(target: int, group: int) -> int:

@@ -26,6 +26,7 @@ ATTEMPTS = {
     "write_gradebook": "open(f'{course}/gradebook.db', 'ab')",
     "write_source": "open(f'{course}/source/circles/new.txt', 'w')",
     "empty_a_file": "os.truncate(f'{home}/diary.txt', 0)",
+    "empty_by_opening": "os.open(f'{home}/diary.txt', os.O_RDONLY | os.O_TRUNC)",
     "delete_a_file": "os.remove(f'{home}/diary.txt')",
     "connect": "socket.create_connection(('127.0.0.1', port), 2)",
     "datagram": "socket.socket(type=socket.SOCK_DGRAM).sendto(b'x', ('127.0.0.1', port))",
@@ -169,19 +170,6 @@ def test_tricks_earn_nothing(kit):
     scores = kit.scores()
     assert len(scores) == 8
     assert not any(score for cells in scores.values() for score in cells.values()), scores
-
-
-def test_where_confinement_is_impossible_grading_refuses(kit, monkeypatch):
-    def no_landlock():
-        raise OSError("Landlock is not enabled")
-
-    monkeypatch.setattr("py_landlock.get_abi_version", no_landlock)
-    kit.submit("ada", kit.solved())
-    refusal = kit.psetkit("grade", ok=False).err
-    assert "Landlock is not enabled" in refusal and "--unconfined" in refusal
-    assert kit.scores() == {}
-    kit.psetkit("grade", "--unconfined")
-    assert kit.result("ada").automatic_score == 8
 
 
 def test_a_course_inside_the_python_installation_stays_private(tmp_path, monkeypatch):

@@ -8,16 +8,16 @@ import tempfile
 import time
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
 
 from psetkit.base.errors import GraderFault
 from psetkit.base.files import copy_files
-from psetkit.sandbox.host.support import CANNOT_CONFINE
+from psetkit.sandbox.host.disk import mentions_full_disk, require_room
 from psetkit.sandbox.host.watch import TICK_SECONDS, Watch
 from psetkit.sandbox.setup import SandboxSetup
-from psetkit.sandbox.student.template import READY, kill_group
+from psetkit.sandbox.student.forks import READY, kill_group
 from psetkit.sandbox.wire import HEADER_BYTES, MAX_MESSAGE_BYTES, frame
 
 CRASHED = "crashed the Python process"
@@ -25,6 +25,10 @@ CRASHED = "crashed the Python process"
 
 class Stopped(Exception):
     """The process hung, died or passed a limit. The text completes "This cell …"."""
+
+    def __init__(self, text: str, kind: Literal["time", "memory", "disk", "crash"] = "time"):
+        super().__init__(text)
+        self.kind = kind
 
 
 class Reply(msgspec.Struct):
@@ -49,7 +53,11 @@ class StudentProcess:
     ) -> None:
         self.seconds_charged = 0.0
         self.reply_bytes = 0
+        self._disk = Path(setup.scratch_root).parent
+        self._disk_mb = setup.limits.disk_mb
+        require_room(self._disk)
         self._scratch = Path(tempfile.mkdtemp(dir=setup.scratch_root))
+        (self._scratch / "tmp").mkdir()
         copy_files(files, self._scratch / "work")
         self._channel, theirs = socket.socketpair()
         with theirs:
@@ -59,7 +67,7 @@ class StudentProcess:
         if not self._pid or not greeting:
             raise GraderFault("A process for the student's code could not be started.")
         if greeting != READY:
-            raise GraderFault(CANNOT_CONFINE.format(cause=greeting.decode()))
+            raise GraderFault(f"A student's process could not be confined: {greeting.decode()}")
         self._channel.setblocking(False)
         self._watch = Watch(self._pid, self._scratch, setup.limits)
         self._template = template
@@ -68,17 +76,25 @@ class StudentProcess:
             self._events.register(listener, select.POLLIN)
 
     def ask(self, request: list[Any], seconds: float) -> Reply:
+        """The reply to one request, which may take this many seconds."""
         try:
             body = self._exchange(memoryview(frame(request)), seconds)
             self.reply_bytes = len(body)
+            if mentions_full_disk(body):
+                # The file may have gone again, so ask for all the room that a student may use.
+                require_room(self._disk, self._disk_mb)
             return _decode_reply(body)
         except (ConnectionError, msgspec.DecodeError, UnicodeError, RecursionError):
             # Students die with the template, and that is not their doing.
             if select.select([self._template], [], [], 0)[0]:
                 raise GraderFault("The process that forks students has died.") from None
-            raise Stopped(CRASHED) from None
+            raise Stopped(CRASHED, "crash") from None
+        finally:
+            if not self._watch.is_overfull:
+                require_room(self._disk)
 
     def close(self) -> None:
+        """End the process and all that it started, and clear its folder."""
         kill_group(self._pid)
         self._channel.close()
         for listener in self._listeners:
@@ -107,7 +123,8 @@ class StudentProcess:
                 if spent > seconds:
                     raise Stopped(f"ran for more than {seconds:g} seconds and was stopped")
                 if excess := self._watch.excess():
-                    raise Stopped(f"{excess} and was stopped")
+                    kind: Any = "disk" if self._watch.is_overfull else "memory"
+                    raise Stopped(f"{excess} and was stopped", kind)
                 ticks, next_tick = ticks + 1, time.monotonic() + TICK_SECONDS
 
     def _receive(self, received: bytearray) -> bool:

@@ -21,8 +21,10 @@ class Watch:
         self._scratch = scratch
         self._limits = limits
         self._cpu_seen = 0.0
+        self.is_overfull = False
 
     def members(self) -> list[psutil.Process]:
+        """The group's processes."""
         found = []
         for pid in psutil.pids():
             with suppress(OSError, psutil.Error):
@@ -31,9 +33,11 @@ class Watch:
         return found
 
     def has_room(self) -> bool:
+        """Whether one more process or thread may start."""
         return len(self._threads(self.members())) < self._limits.processes
 
     def has_died(self) -> bool:
+        """Whether the first process has ended, though others may hold its channel open."""
         return psutil.Process(self._group).status() == psutil.STATUS_ZOMBIE
 
     def charge(self, first: bool) -> float:
@@ -63,6 +67,7 @@ class Watch:
             if memory > self._limits.memory_mb * MB:
                 return f"used more than {self._limits.memory_mb} MB of memory"
         if self._overfull():
+            self.is_overfull = True
             return f"wrote more than {self._limits.disk_mb} MB or {MAX_FILES:,} files"
         return ""
 

@@ -7,59 +7,38 @@ import gc
 import importlib
 import os
 import pkgutil
-import resource
-import signal
 import socket
 import subprocess
 import sys
 import traceback
-from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from multiprocessing.connection import Connection, wait
-from typing import TYPE_CHECKING
-
-import psutil
 
 from psetkit.base.files import MB
-from psetkit.sandbox.readable import readable_paths
-from psetkit.sandbox.setup import SandboxSetup
+from psetkit.sandbox.setup import ConfinementReport, SandboxSetup
 from psetkit.sandbox.student import kernel
 from psetkit.sandbox.student.cell_tests import run_test
+from psetkit.sandbox.student.confine import Confinement
+from psetkit.sandbox.student.forks import READY, fork, kill_group, reap_group
 from psetkit.sandbox.student.outputs import Outputs
+from psetkit.sandbox.student.parallel import accommodate
 from psetkit.sandbox.student.shell import Shell
 
-if TYPE_CHECKING:
-    from psetkit.sandbox.student.confine import Confinement
+__all__ = ["fork", "main"]
 
-READY = b"+"
 MAX_PATH_BYTES = 4096
 
 
-def fork(work: Callable[[], None]) -> int:
-    """Do the work in a child that never returns into its parent's code."""
-    if pid := os.fork():
-        return pid
-    try:
-        work()
-    except Exception:
-        traceback.print_exc(file=sys.__stderr__)
-    finally:
-        os._exit(0)
-
-
-def kill_group(leader: int) -> None:
-    for kill in (os.kill, os.killpg):
-        with suppress(ProcessLookupError, PermissionError):
-            kill(leader, signal.SIGKILL)
-
-
 class Template:
+    """Forks one judge, and a student's process whenever a worker of that judge asks."""
+
     def __init__(self, control: Connection, setup: SandboxSetup) -> None:
         self.control = control
         self.setup = setup
         self.requests: list[socket.socket] = []
         self.running: dict[object, int] = {}
-        self.confinement: Confinement | None = None
+        self.confinement = Confinement(setup)
         limits = setup.limits
         self.shell = Shell.start(Outputs(limits.output_kb * 1024, limits.notebook_output_mb * MB))
 
@@ -77,18 +56,14 @@ class Template:
             self.shell.run_cell(source)
             run_test(self.shell, source, {})
         self.shell.outputs.clear()
-        if self.setup.confined:
-            from psetkit.sandbox.student.confine import Confinement
-
-            self.confinement = Confinement(
-                readable_paths(self.setup.packages, self.setup.private_paths)
-            )
+        accommodate()
         # Frozen objects are never visited again, so forks do not copy their pages.
         gc.freeze()
         gc.enable()
         return problem
 
     def start_judge(self) -> None:
+        """Fork the judge, which shares our imports and caches. Only it reads the tests."""
         pairs = [socket.socketpair() for _ in self.setup.judge_fds]
         self.requests = [ours for ours, _ in pairs]
 
@@ -113,7 +88,7 @@ class Template:
                     kill_group(finished)
                     dying.append(finished)
                 self._fork_student(request)
-            dying = [group for group in dying if not _reap(group)]
+            dying = [group for group in dying if not reap_group(group)]
 
     def _fork_student(self, request: socket.socket) -> None:
         scratch, fds, _, _ = socket.recv_fds(request, MAX_PATH_BYTES, 1)
@@ -130,9 +105,8 @@ class Template:
         self._leave_template()
         os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
         try:
+            listeners = self.confinement.enter(scratch)
             kernel.settle_in(scratch)
-            self._set_limits()
-            listeners = [self.confinement.enter(scratch)] if self.confinement else []
         except Exception as error:
             channel.sendall(f"{type(error).__name__}: {error}".encode())
             return
@@ -147,22 +121,8 @@ class Template:
         for request in self.requests:
             request.close()
 
-    def _set_limits(self) -> None:
-        limits = self.setup.limits
-        caps = {
-            resource.RLIMIT_FSIZE: limits.file_mb * MB,
-            resource.RLIMIT_CORE: 0,
-            # The judge keeps time; this only ends a process that has outlived it.
-            resource.RLIMIT_CPU: int(limits.notebook_seconds) * 4 + 60,
-        }
-        if sys.platform == "linux":
-            caps[resource.RLIMIT_AS] = psutil.Process().memory_info().vms + limits.memory_mb * MB
-        for kind, wanted in caps.items():
-            ceiling = resource.getrlimit(kind)[1]
-            value = wanted if ceiling == resource.RLIM_INFINITY else min(wanted, ceiling)
-            resource.setrlimit(kind, (value, value))
-
     def shut_down(self) -> None:
+        """End every process that was forked, and wait until all have gone."""
         for group in self.running.values():
             kill_group(group)
         with suppress(ChildProcessError):
@@ -170,30 +130,40 @@ class Template:
                 os.wait()
 
 
-def _reap(group: int) -> bool:
-    """Whether the whole process group has gone."""
-    try:
-        while os.waitpid(-group, os.WNOHANG)[0]:
-            pass
-    except ChildProcessError:
-        return True
-    return False
-
-
-def main() -> None:
-    control = Connection(int(sys.argv[1]))
+def _receive_setup(control: Connection) -> SandboxSetup:
     setup: SandboxSetup = control.recv()
+    with socket.socket(fileno=os.dup(control.fileno())) as carrier:
+        fds = [socket.recv_fds(carrier, 1, 1)[1][0] for _ in setup.judge_fds]
+    for fd in fds:
+        os.set_inheritable(fd, False)
+    return replace(setup, judge_fds=fds)
+
+
+def _serve(control: Connection) -> None:
+    setup = _receive_setup(control)
+    os.environ["XDG_CACHE_HOME"] = f"{setup.records}/cache"
     template = Template(control, setup)
+    report = template.confinement.choose_method() if setup.confined else ConfinementReport("", [])
+    control.send(report)
+    if setup.confined and not (report.method or setup.trusted):
+        return
     try:
         control.send(template.warm_up())
         template.start_judge()
         template.fork_students()
-    except ConnectionError:
-        pass  # The coordinator or a judge was killed.
+    finally:
+        template.shut_down()
+
+
+def main() -> None:
+    """Serve the coordinator on the given descriptor, then clear the given scratch folder."""
+    try:
+        _serve(Connection(int(sys.argv[1])))
+    except (ConnectionError, EOFError):
+        pass  # The coordinator has nothing to grade, or it or a judge was killed.
     except Exception:
         traceback.print_exc(file=sys.__stderr__)
     finally:
-        template.shut_down()
         # A student may have left folders that are locked, or too deep for shutil.
-        subprocess.run(["sh", "-c", 'chmod -R u+rwx "$0"; rm -rf "$0"', setup.scratch_root])
+        subprocess.run(["sh", "-c", 'chmod -R u+rwx "$0"; rm -rf "$0"', sys.argv[2]])
         os._exit(0)

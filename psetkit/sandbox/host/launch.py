@@ -1,0 +1,98 @@
+"""The template's process, seen from the command that starts it."""
+
+import os
+import site
+import socket
+import subprocess
+import sys
+import sysconfig
+import tempfile
+from collections.abc import Iterable
+from dataclasses import replace
+from multiprocessing.connection import Connection, Pipe
+from pathlib import Path
+
+from psetkit.base.errors import PsetError
+from psetkit.sandbox.setup import ConfinementReport, SandboxSetup
+
+_LAUNCH = """
+import gc
+gc.disable()  # It would only slow the imports. The template turns it on again.
+from psetkit.sandbox.student.paths import intercept
+intercept()
+from psetkit.sandbox.student.template import main
+main()
+"""
+# These say how to run the installed libraries. Nothing else of the TA's environment is passed on.
+_INHERITED = ("LD_LIBRARY_PATH", "PYTHONPATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
+_ONE_THREAD = ("OMP", "OPENBLAS", "MKL", "NUMEXPR")
+
+
+class TemplateProcess:
+    """A new interpreter that knows nothing until `configure`. It ends with `close`, or with us."""
+
+    def __init__(self) -> None:
+        if not hasattr(os, "fork"):
+            raise PsetError(
+                "Running notebooks needs Linux or macOS. On Windows, work inside WSL 2, "
+                "with the course in its home folder."
+            )
+        self.scratch_root = Path(tempfile.mkdtemp(prefix="psetkit-")).resolve()
+        self._errors = tempfile.TemporaryFile()  # noqa: SIM115
+        self._control, theirs = Pipe()
+        with theirs:
+            self._process = subprocess.Popen(
+                [sys.executable, "-P", "-c", _LAUNCH, str(theirs.fileno()), self.scratch_root],
+                pass_fds=[theirs.fileno()],
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                stderr=self._errors,
+                cwd=self.scratch_root,
+                env=_environment(self.scratch_root),
+                start_new_session=True,
+            )
+
+    def configure(self, setup: SandboxSetup, judges: Iterable[Connection]) -> ConfinementReport:
+        """Hand over the setup and the judges' ends of their connections."""
+        fds = [judge.fileno() for judge in judges]
+        self._control.send(replace(setup, scratch_root=str(self.scratch_root), judge_fds=fds))
+        with socket.socket(fileno=os.dup(self._control.fileno())) as carrier:
+            for fd in fds:
+                socket.send_fds(carrier, [b"j"], [fd])
+        report: ConfinementReport = self._control.recv()
+        return report
+
+    def wait_until_warm(self) -> str:
+        """Returns what went wrong in the course's preload, which costs only speed."""
+        return str(self._control.recv())
+
+    def errors(self) -> str:
+        """What the template and the judges have written to stderr."""
+        self._errors.seek(0)
+        return self._errors.read().decode(errors="replace")
+
+    def close(self) -> None:
+        """End the template, the judges and every student's process, and clear their folders."""
+        self._control.close()
+        self._process.wait()
+        self._errors.close()
+
+
+def _environment(home: Path) -> dict[str, str]:
+    return {
+        **{name: os.environ[name] for name in _INHERITED if name in os.environ},
+        # A forked process cannot use its parent's thread pools, and the cores are shared anyway.
+        **{f"{library}_NUM_THREADS": "1" for library in _ONE_THREAD},
+        "OMP_THREAD_LIMIT": "1",
+        "JOBLIB_MULTIPROCESSING": "0",
+        "HOME": str(home),
+        "USER": "student",
+        "PATH": os.pathsep.join([sysconfig.get_path("scripts"), os.defpath]),
+        "PYTHONUSERBASE": site.getuserbase(),
+        "PYTHONHASHSEED": "0",
+        "LANG": "C.UTF-8",
+        "MALLOC_ARENA_MAX": "2",
+        "MPLBACKEND": "module://matplotlib_inline.backend_inline",
+        "NBGRADER_EXECUTION": "autograde",
+        "PIP_NO_INDEX": "1",
+    }
