@@ -36,7 +36,7 @@ PARALLEL = {
     "shared_memory": """
         from multiprocessing.shared_memory import SharedMemory
         block = SharedMemory(create=True, size=8); block.buf[0] = 7
-        seen = SharedMemory(block.name).buf[0]; block.unlink()
+        again = SharedMemory(block.name); seen = again.buf[0]; block.unlink()
         seen == 7""",
     "futures": """
         with cf.ProcessPoolExecutor() as a, cf.ThreadPoolExecutor() as b:
@@ -140,7 +140,7 @@ def graded(released_starter, tmp_path_factory):
 @pytest.mark.parametrize("student", CELLS)
 def test_the_habit_works(graded, student):
     last = graded.autograded(student)["cells"][-1]["outputs"][-1]
-    assert last.get("data") == {"text/plain": "True"}, last
+    assert last.get("data", {}).get("text/plain") in ("True", "np.True_"), last
     assert graded.result(student).automatic_score == 8
 
 

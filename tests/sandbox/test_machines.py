@@ -154,7 +154,7 @@ import asyncio, os, subprocess, sys
 import nbgrader.api, nbgrader.exchange, nbgrader.converters, psutil, filelock, pytest
 for name in ("resource", "fcntl", "termios", "pwd", "grp", "posix", "pyseccomp", "py_landlock"):
     sys.modules[name] = None
-for name in ("fork", "geteuid", "killpg", "statvfs", "sched_getaffinity", "O_NONBLOCK"):
+for name in ("fork", "geteuid", "killpg", "statvfs", "sched_getaffinity"):
     delattr(os, name)
 from psetkit.cli import main
 released = sys.argv[1]

@@ -73,7 +73,7 @@ class Confinement:
         tempfile.tempdir = os.environ["TMPDIR"] = f"{scratch}/tmp"
         os.environ["HOME"] = scratch
         os.environ["XDG_CACHE_HOME"] = f"{scratch}/.cache"
-        fixed = [*map(str, self._installed), *setup.course_paths, setup.scratch_root]
+        fixed = [*map(str, self._installed), *setup.course_paths]
         paths.redirect(Lookup(scratch, setup.shared_folders, fixed))
         return listeners
 

@@ -28,8 +28,8 @@ class Lookup:
         self._scratch = scratch
         self._work = f"{scratch}/work"
         self._shared = shared
-        self._fixed = ["/dev", "/etc", "/proc", "/sys", *fixed]
-        in_temporary = (_TEMPORARY.match(path) for path in (scratch, *shared, *fixed))
+        self._fixed = ["/dev", "/etc", "/proc", "/sys", scratch, *fixed]
+        in_temporary = (_TEMPORARY.match(path) for path in (*shared, *self._fixed))
         self._real_temporary = {match[0] for match in in_temporary if match and match[1]}
         self.repairs: dict[str, str] = {}
 

@@ -23,6 +23,7 @@ from psetkit.sandbox.student.patching import when_imported
 _READERS = {
     "os": "stat lstat access listdir scandir chdir readlink statvfs listxattr",
     "lightgbm.basic": "Booster.__init__:3",
+    "pandas": "read_parquet read_feather read_orc",
     "pyarrow": "memory_map input_stream",
     "pyarrow.csv": "read_csv open_csv",
     "pyarrow.feather": "read_table read_feather",
@@ -34,6 +35,7 @@ _WRITERS = {
     "os": "mkdir rmdir remove unlink chmod utime mkfifo rename:01 replace:01 link:01 symlink:01",
     "glob": "iglob",
     "lightgbm.basic": "Booster.save_model:1",
+    "pandas": "DataFrame.to_parquet:1 DataFrame.to_feather:1 DataFrame.to_orc:1",
     "pyarrow.csv": "write_csv:1",
     "pyarrow.feather": "write_feather:1",
     "pyarrow.parquet": "ParquetWriter.__init__:1",

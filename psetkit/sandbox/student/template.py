@@ -105,8 +105,8 @@ class Template:
         self._leave_template()
         os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
         try:
-            listeners = self.confinement.enter(scratch)
             kernel.settle_in(scratch)
+            listeners = self.confinement.enter(scratch)
         except Exception as error:
             channel.sendall(f"{type(error).__name__}: {error}".encode())
             return
