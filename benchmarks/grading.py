@@ -6,8 +6,9 @@ from pathlib import Path
 
 from benchmarks import peers
 from benchmarks.scratch import timed, timed_with_memory, with_class
+from psetkit.course import Course
+from psetkit.gradebook.standing import load_standings
 from psetkit.judge.pool import core_count
-from psetkit.model.result import Result
 
 # The class's size, and how many of it stock nbgrader and Otter grade.
 CLASSES = {"ps1": (100, 12, 4), "weekend1": (100, 6, 3), "light": (200, 24, 6)}
@@ -15,7 +16,7 @@ CLASSES = {"ps1": (100, 12, 4), "weekend1": (100, 6, 3), "light": (200, 24, 6)}
 
 def floor(course: Path, assignment: str) -> float:
     """The CPU time of the students' code and the tests, over the number of cores."""
-    results = map(Result.load, (course / ".psetkit/results" / assignment).glob("*.json"))
+    results = [standing.result for standing in load_standings(Course.open(course), assignment)]
     return sum(result.work_seconds for result in results if result) / core_count()
 
 

@@ -14,8 +14,10 @@ from pathlib import Path
 from nbgrader.api import Gradebook
 
 from psetkit.cli import main
+from psetkit.course import Course
+from psetkit.gradebook.book import RESULTS
+from psetkit.gradebook.database import open_book
 from psetkit.model.notebook import grade_id, grading, parse_notebook
-from psetkit.model.result import Result
 
 CHECKOUT = Path(__file__).parent.parent
 ENVIRONMENT = os.environ | {
@@ -109,7 +111,7 @@ class Kit:
         return path
 
     def gradebook(self):
-        return Gradebook(f"sqlite:///{self.root}/gradebook.db")
+        return Gradebook(Course.open(self.root).directory.db_url)
 
     def scores(self):
         """By student, by grade id, the automatic scores in nbgrader's gradebook."""
@@ -123,8 +125,20 @@ class Kit:
                 for submission in gradebook.assignment_submissions(self.assignment)
             }
 
+    def book(self):
+        return open_book(Course.open(self.root), self.assignment)
+
+    def forget_results(self, *students):
+        """Leave these students' work as if stock nbgrader had graded it."""
+        with self.book() as book:
+            results = RESULTS.load(book.connection, self.assignment)
+            kept = {student: results[student] for student in results.keys() - {*students}}
+            RESULTS.replace(book.connection, self.assignment, kept)
+
     def result(self, student):
-        return Result.load(self.root / ".psetkit/results" / self.assignment / f"{student}.json")
+        with self.book() as book:
+            work = book.work(student)
+        return work and work.result
 
     def autograded(self, student):
         folder = self.root / "autograded" / student / self.assignment

@@ -16,6 +16,11 @@ def add_assignment(parser: ArgumentParser) -> None:
     parser.add_argument("assignment", help="the assignment's name, such as ps1")
 
 
+def add_marker(parser: ArgumentParser) -> None:
+    """Add the option that says whose decisions these are."""
+    parser.add_argument("--marker", metavar="NAME", help="your name in the log (your login)")
+
+
 def open_assignment(args: Namespace) -> tuple["Course", str]:
     """The course in the current folder, and the assignment that the command names."""
     from psetkit.course import Course

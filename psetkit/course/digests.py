@@ -4,9 +4,9 @@ from pathlib import Path
 
 from psetkit.base.files import digest_files, digest_text, regular_files
 from psetkit.course import Course
-from psetkit.model.notebook import imports
+from psetkit.model.notebook import imports, parse_notebook
+from psetkit.model.rubric import RUBRICS
 
-_RUBRICS = "rubrics.md"
 # The release starts from these, so they and their helpers count only if a test imports them.
 _RELEASE_MODULES = ("known", "edition")
 
@@ -14,6 +14,25 @@ _RELEASE_MODULES = ("known", "edition")
 def submitted_files(course: Course, assignment: str, student: str) -> dict[str, Path]:
     """A student's files in `submitted/`, less those that nbgrader ignores."""
     return regular_files(course.submitted(assignment, student), course.directory.ignore)
+
+
+def work_digest(course: Course, assignment: str, student: str) -> str:
+    """A hash of what a student handed in, whatever its files' names, times and outputs."""
+    contents = []
+    for name, path in submitted_files(course, assignment, student).items():
+        if name.lower().endswith(".ipynb"):
+            contents.append(_sources_digest(path))
+        elif name.lower().endswith(".py"):
+            contents.append(digest_files({"": path}))
+    return digest_text(sorted(set(contents)))
+
+
+def _sources_digest(notebook: Path) -> str:
+    try:
+        cells = parse_notebook(notebook.read_bytes())["cells"]
+        return digest_text([text for cell in cells if (text := cell["source"].strip())])
+    except (ValueError, LookupError, TypeError, RecursionError):
+        return digest_files({"": notebook})
 
 
 def tests_digest(course: Course, assignment: str, cell_checksums: list[str]) -> str:
@@ -24,7 +43,7 @@ def tests_digest(course: Course, assignment: str, cell_checksums: list[str]) -> 
 def files_of_tests(course: Course, assignment: str) -> dict[str, Path]:
     """The files in `grader_tests/` that can change one of the assignment's scores."""
     others = [name for name in course.assignments() if name != assignment]
-    files = regular_files(course.tests(assignment).parent, (".*", _RUBRICS), follow_links=True)
+    files = regular_files(course.tests(assignment).parent, (".*", RUBRICS), follow_links=True)
     ours = {name: path for name, path in files.items() if name.partition("/")[0] not in others}
     modules = {name: path for name, path in ours.items() if path.suffix == ".py"}
     tests = {name for name, path in modules.items() if path.stem.startswith(("test_", "conftest"))}

@@ -7,7 +7,8 @@ from itertools import groupby
 
 from markupsafe import Markup
 
-from psetkit.gradebook.standing import Mark, Standing
+from psetkit.gradebook.marks import Mark
+from psetkit.gradebook.standing import Standing
 from psetkit.model.notebook import Cell, Role, grade_id, notes, released_source, role
 from psetkit.model.result import CellResult, Finding
 from psetkit.pages.cells import CellRenderer
@@ -115,8 +116,8 @@ def _show(
         shown = Shown(render(_as_released(cell)), role(cell), question)
         work.append(shown)
         comment = standing.comments.get((notebook, grade_id(cell)))
-        if comment and comment.manual:
-            shown.comment = Markup(render_markdown(comment.manual))
+        if comment:
+            shown.comment = Markup(render_markdown(comment))
         if question or shown.role is Role.ANSWER:
             answers.append(shown)
         if question:

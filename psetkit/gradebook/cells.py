@@ -1,25 +1,32 @@
-"""Recording a release. Unlike nbgrader's own step, it can add and drop cells after work is in."""
+"""A release's cells in the gradebook. They can be added and dropped after work is in."""
 
 import json
 from typing import Any
 
 from nbgrader import api
-from sqlalchemy import Connection, delete, select, update
+from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
+from psetkit.base.errors import PsetError
 from psetkit.base.tables import write_table
 from psetkit.course import Course
-from psetkit.gradebook.database import open_gradebook, transaction
-from psetkit.gradebook.layout import COMMENTS, GRADES, SUBMISSIONS, Layout
-from psetkit.model.notebook import Notebook, grade_id, grading
+from psetkit.course.releases import require_release
+from psetkit.gradebook.book import Book
+from psetkit.gradebook.database import connect
+from psetkit.gradebook.layout import COMMENTS, GRADES, Layout
+from psetkit.model.notebook import Notebook, grade_id, grading, points_by_cell
 
 
 def record_release(course: Course, assignment: str, masters: dict[str, Notebook]) -> list[str]:
     """Make the gradebook's cells those of the notebooks. Returns notices for the instructor."""
-    with open_gradebook(course) as gradebook, transaction(gradebook.engine) as connection:
+    with connect(course) as connection:
         session = Session(connection)
         row = session.scalar(select(api.Assignment).filter_by(name=assignment))
-        row = row or api.Assignment(assignment, course_id=gradebook.course_id)
+        if row:
+            Book(connection, course, assignment).load()  # Edits join the log before rows go.
+        else:
+            session.merge(api.Course(id=course.course_id))
+            row = api.Assignment(assignment, course_id=course.course_id)
         session.add(row)
         known = {notebook.name for notebook in row.notebooks}
         row.notebooks += [api.Notebook(name=name) for name in masters if name not in known]
@@ -27,13 +34,24 @@ def record_release(course: Course, assignment: str, masters: dict[str, Notebook]
         for notebook in list(row.notebooks):
             dropped += _update_cells(session, notebook, masters.get(notebook.name))
         session.flush()
-        _update_submissions(connection, Layout.read(connection, assignment))
+        Book(connection, course, assignment).show_log()
         if not dropped:
             return []
         folder = course.exports(assignment)
         path = folder / f"dropped-marks-{len(list(folder.glob('dropped-marks-*'))) + 1}.csv"
         write_table(path, ["student", "cell", "mark", "comment"], dropped)
         return [f"Marks and comments on the cells that were dropped are kept in {path}."]
+
+
+def read_masters(course: Course, assignment: str) -> dict[str, dict[str, str]]:
+    """By notebook and grade id, each released cell's source with its hidden tests."""
+    with connect(course) as connection:
+        layout, released = Layout.read(connection, assignment), require_release(course, assignment)
+        if points_by_cell(released) != layout.points or released.keys() != layout.notebooks.keys():
+            raise PsetError(
+                f"The release does not match the gradebook. Run `psetkit release {assignment}`."
+            )
+        return {name: layout.masters(connection, name) for name in released}
 
 
 def _wanted(master: Notebook) -> dict[tuple[Any, str], dict[str, Any]]:
@@ -81,13 +99,3 @@ def _update_cells(session: Session, notebook: Any, master: Notebook | None) -> l
         for row in (*notebook.submissions, notebook):
             session.delete(row)
     return dropped
-
-
-def _update_submissions(connection: Connection, layout: Layout) -> None:
-    query = select(SUBMISSIONS.c.id).where(SUBMISSIONS.c.assignment_id == layout.assignment)
-    for submission in connection.scalars(query).all():
-        for name in layout.notebooks:
-            layout.submitted_notebook(connection, submission, name)
-    for question, cell in layout.graded.items():
-        too_high = (GRADES.c.cell_id == cell) & (GRADES.c.manual_score > layout.points[question])
-        connection.execute(update(GRADES).where(too_high).values(needs_manual_grade=True))

@@ -1,12 +1,11 @@
-"""An assignment's cells in the gradebook, and the rows that each submission needs for them."""
+"""An assignment's cells in the gradebook."""
 
 from dataclasses import dataclass
-from typing import Any
 
 from nbgrader import api
-from sqlalchemy import Connection, Table, func, insert, select
+from sqlalchemy import Connection, Table, func, select
 
-from psetkit.gradebook.database import assignment_id
+from psetkit.base.errors import PsetError
 
 Question = tuple[str, str]  # a notebook's name and a cell's id
 
@@ -21,7 +20,7 @@ COMMENTS: Table = api.Comment.__table__
 
 @dataclass(frozen=True)
 class Layout:
-    """The gradebook's keys. A task cell has both a grade and a comment."""
+    """The gradebook's keys for an assignment's cells. A task has both a grade and a comment."""
 
     assignment: str
     notebooks: dict[str, str]
@@ -30,8 +29,14 @@ class Layout:
     points: dict[Question, float]
     checksums: list[str]
 
+    @property
+    def written(self) -> set[Question]:
+        """The questions that a TA marks."""
+        return self.graded.keys() & self.commented.keys()
+
     @classmethod
     def read(cls, connection: Connection, assignment: str) -> "Layout":
+        """The assignment's layout as it now is."""
         key = assignment_id(connection, assignment)
         ours = NOTEBOOKS.c.assignment_id == key
         grades, tasks = api.GradeCell.__table__, api.TaskCell.__table__
@@ -58,30 +63,13 @@ class Layout:
         rows = connection.execute(query.where(SOURCES.c.notebook_id == self.notebooks[notebook]))
         return {row.name: row.source for row in rows}
 
-    def submitted_notebook(self, connection: Connection, submission: str, name: str) -> str:
-        """The key of one notebook of a submission, with a row for every grade and comment."""
-        keys = {"assignment_id": submission, "notebook_id": self.notebooks[name]}
-        notebook = find_or_add(connection, SUBMITTED_NOTEBOOKS, **keys)
-        for table, cells in ((GRADES, self.graded), (COMMENTS, self.commented)):
-            wanted = [key for (owner, _), key in cells.items() if owner == name]
-            present = rows_of(connection, table, notebook, wanted)
-            rows = [{"notebook_id": notebook, "cell_id": c} for c in wanted if c not in present]
-            if rows:
-                connection.execute(insert(table), rows)
-        return notebook
 
-
-def rows_of(
-    connection: Connection, table: Table, notebook: str, cells: list[str]
-) -> dict[str, Any]:
-    # The table's only index starts with the cell, so naming the cells avoids a scan of the class.
-    query = select(table).where(table.c.cell_id.in_(cells), table.c.notebook_id == notebook)
-    return {row.cell_id: row for row in connection.execute(query)}
-
-
-def find_or_add(connection: Connection, table: Table, **keys: str) -> str:
-    found = connection.scalar(select(table.c.id).filter_by(**keys))
+def assignment_id(connection: Connection, assignment: str) -> str:
+    """The gradebook's key for an assignment."""
+    table = api.Assignment.__table__
+    found = connection.scalar(select(table.c.id).where(table.c.name == assignment))
     if found is None:
-        found = keys.get("id") or api.new_uuid()
-        connection.execute(insert(table), keys | {"id": found})
+        raise PsetError(
+            f"{assignment} is not in the gradebook. Run `psetkit release {assignment}`."
+        )
     return str(found)

@@ -10,9 +10,10 @@ from sqlalchemy import Connection, delete, insert, select, update
 
 from psetkit.base.text import fold
 from psetkit.course import Course
-from psetkit.gradebook.receipts import load_record, save_record
+from psetkit.gradebook.schema import WHOLE_COURSE, Store
 from psetkit.lms.people import LOOSE_KINDS, Person, as_key, institution_id, safe_id
 
+PEOPLE = Store("person", Person)
 MARKUP = str.maketrans({"<": "‹", ">": "›", '"': "”"})
 
 
@@ -21,9 +22,8 @@ class Register:
 
     def __init__(self, course: Course, assignment: str, connection: Connection) -> None:
         self._connection = connection
-        self._file = course.records / "students.json"
         self._stored = {row.id: row for row in connection.execute(select(Student.__table__))}
-        self.students = load_record(self._file, dict[str, Person]) or {}
+        self.students = PEOPLE.load(connection, WHOLE_COURSE)
         for student, row in self._stored.items():
             entered = Person.named("", row.first_name or "", row.last_name or "")
             entered.id, entered.ids = student, institution_id(student)
@@ -115,7 +115,7 @@ class Register:
         connection.execute(
             delete(Student).where(Student.id.in_({*self._stored} - {*self.students}))
         )
-        save_record(self._file, self.students)
+        PEOPLE.replace(connection, WHOLE_COURSE, self.students)
 
     def _owners(self, people: Sequence[Person]) -> list[list[Person]]:
         """For each, the students who share an id, the one whose id matters most first."""

@@ -36,7 +36,7 @@ def graded_cells(course: Course, assignment: str, standing: Standing) -> dict[st
         raise NeedsGrading("it is new, or it or a test has changed since grading")
     if standing.result is None:
         raise NeedsGrading("psetkit did not grade it")
-    folder = course.autograded(assignment, standing.student)
+    folder = course.autograded(assignment, standing.author)
     try:
         notebooks = {
             graded.name: parse_notebook((folder / f"{graded.name}.ipynb").read_bytes())["cells"]

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 from psetkit.base.text import count, points
 from psetkit.gradebook.standing import Standing
-from psetkit.pages.questions import judged_cells
 
 LOW_SHARE = 0.5
 
@@ -58,7 +57,7 @@ def _low(standing: Standing) -> list[str]:
     earned, offered = sum(m.score or 0 for m in marked), sum(m.max_score for m in marked)
     if not is_counted(standing) or earned >= LOW_SHARE * offered:
         return []
-    blank = sum(cell.blank for cell in judged_cells(standing).values())
+    blank = sum(cell.blank for cell in standing.judged.values())
     left = f", with {count(blank, 'question')} left blank" if blank else ""
     return [f"Earned {points(earned)} of {count(offered, 'point')}{left}."]
 

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 
 from psetkit.gradebook.standing import Standing
-from psetkit.pages.questions import Asked, judged_cells
+from psetkit.pages.questions import Asked
 
 # Blanks get their zero first, so a question's figures mislead until most of it is marked.
 MARKED_ENOUGH = 0.9
@@ -33,7 +33,7 @@ class Mistake:
 
 
 def analyse_items(questions: list[Asked], standings: list[Standing]) -> list[Item]:
-    judged = [judged_cells(standing) for standing in standings]
+    judged = [standing.judged for standing in standings]
     items = []
     for question in questions:
         marks = [standing.marks[question.key] for standing in standings]
@@ -72,7 +72,7 @@ def common_mistakes(questions: list[Asked], standings: list[Standing]) -> list[M
     """Commonest first. A student counts once for a misconception, however often it shows."""
     who, where = defaultdict(set), defaultdict(set)
     for standing in standings:
-        for key, cell in judged_cells(standing).items():
+        for key, cell in standing.judged.items():
             for finding in cell.findings:
                 if finding.misconception:
                     who[finding.misconception].add(standing.student)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from functools import cache
 from html import escape, unescape
 from urllib.parse import unquote
 
@@ -42,15 +43,20 @@ class _Renderer(mistune.HTMLRenderer):
         return NOT_A_TAG.sub("&lt;", html) + "\n"
 
 
-# Every URL passes here, `attachment:` among them, and `sanitise` then decides.
-_to_html = mistune.create_markdown(
-    renderer=_Renderer(escape=False, allow_harmful_protocols=True),
-    plugins=["strikethrough", "table", "url"],
-)
+@cache
+def _parser(line_breaks: bool) -> mistune.Markdown:
+    # Every URL passes here, `attachment:` among them, and `sanitise` then decides.
+    return mistune.create_markdown(
+        renderer=_Renderer(escape=False, allow_harmful_protocols=True),
+        plugins=["strikethrough", "table", "url"],
+        hard_wrap=line_breaks,
+    )
 
 
-def render_markdown(source: str, known_images: Mapping[str, str] | None = None) -> str:
-    """`known_images` holds a data URL for each address that the text may give an image."""
+def render_markdown(
+    source: str, known_images: Mapping[str, str] | None = None, line_breaks: bool = False
+) -> str:
+    """Markdown as safe HTML. `known_images` has a data URL for each image's address."""
     images = dict(known_images or {})
     formulas: list[str] = []
 
@@ -77,7 +83,7 @@ def render_markdown(source: str, known_images: Mapping[str, str] | None = None) 
     if len(text) > MAX_MARKDOWN:
         return as_typed(text)
     try:
-        html = str(_to_html(CODE_OR_MATHS.sub(hold_maths, text)))
+        html = str(_parser(line_breaks)(CODE_OR_MATHS.sub(hold_maths, text)))
     except RecursionError:
         return as_typed(text)
     if len(html) > MAX_GROWTH * len(text):

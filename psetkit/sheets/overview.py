@@ -5,15 +5,16 @@ from collections.abc import Iterator
 from psetkit.base.errors import PsetError
 from psetkit.base.text import did_you_mean, listed, points
 from psetkit.course import Course
-from psetkit.gradebook.database import open_gradebook, transaction
-from psetkit.gradebook.marks import MarkBook
-from psetkit.gradebook.standing import Standing, load_standings
+from psetkit.gradebook.database import open_book
+from psetkit.gradebook.deciding import settle_flags
+from psetkit.gradebook.decisions import By, describe
+from psetkit.gradebook.standing import Standing, load_standings, one_per_team
 from psetkit.pages.questions import asked_questions
 
 
 def overview(course: Course, assignment: str) -> Iterator[str]:
     """The lines that `psetkit mark` prints."""
-    standings = [s for s in load_standings(course, assignment) if s.status != "missing"]
+    standings = one_per_team(load_standings(course, assignment))
     if not standings:
         yield f"No work for {assignment} has been graded, so there is none to mark."
         return
@@ -38,10 +39,24 @@ def overview(course: Course, assignment: str) -> Iterator[str]:
         yield f"\nRun `psetkit grade {assignment}` for: {listed(stale)}."
     if unscored := [s.student for s in current if _lacks_automatic_scores(s)]:
         yield f"\nCode still to be scored in the Formgrader: {listed(unscored)}."
+    if conflicts := list(_conflicts(standings)):
+        yield f"\nMarkers disagree ({len(conflicts)}). Mark an answer again to settle it:"
+        yield from conflicts
     if flagged := [standing for standing in current if standing.status == "flagged"]:
         yield f"\nFlagged ({len(flagged)}):"
         yield from (f"  {s.student}: {' '.join(s.reasons)}" for s in flagged)
         yield f"To accept a score as it stands, run `psetkit mark {assignment} --clear-flag ID`."
+
+
+def _conflicts(standings: list[Standing]) -> Iterator[str]:
+    for standing in standings:
+        for mark in standing.marks.values():
+            if mark.rival and mark.marked_by:
+                yield (
+                    f"  {standing.student}, {mark.cell}: {mark.rival.by.who} "
+                    f"{describe(mark.rival.action)}; {mark.marked_by.by.who} "
+                    f"{describe(mark.marked_by.action)}, which stands."
+                )
 
 
 def _lacks_automatic_scores(standing: Standing) -> bool:
@@ -49,14 +64,17 @@ def _lacks_automatic_scores(standing: Standing) -> bool:
     return any(mark.needs_mark and not mark.manual for mark in standing.marks.values())
 
 
-def clear_flags(course: Course, assignment: str, students: list[str]) -> list[Standing]:
-    """Where these students stand afterwards. Work that needs grading stays flagged."""
+def clear_flags(course: Course, assignment: str, students: list[str], by: By) -> list[Standing]:
+    """Settle all of these students' flags, and return where they then stand.
+
+    Work that must be graded again stays flagged.
+    """
     with course.lock(assignment):
-        known = [s.student for s in load_standings(course, assignment) if s.status != "missing"]
+        known = {s.student: s for s in load_standings(course, assignment) if s.status != "missing"}
         for student in students:
             if student not in known:
                 hint = did_you_mean(student, known)
                 raise PsetError(f"There is no work for {assignment} from {student!r}. {hint}")
-        with open_gradebook(course) as gradebook, transaction(gradebook.engine) as connection:
-            MarkBook(connection, assignment).clear_flags(students)
-        return [s for s in load_standings(course, assignment) if s.student in students]
+        with open_book(course, assignment) as book:
+            settle_flags(book, ((s, flag) for s in students for flag in known[s].flags), by)
+        return load_standings(course, assignment, students)

@@ -1,164 +1,128 @@
-"""Reading a sheet back: only what a TA typed, and never over a newer mark."""
+"""Reading sheets into the log. An edit counts once, however often its sheet is read."""
 
-import re
-import unicodedata
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from psetkit.base.errors import PsetError
-from psetkit.base.tables import Row, read_table
+from psetkit.base.tables import Table, read_table
 from psetkit.base.text import fold, points
 from psetkit.course import Course
-from psetkit.gradebook.database import open_gradebook, transaction
+from psetkit.gradebook.book import Book
+from psetkit.gradebook.database import open_book
+from psetkit.gradebook.decisions import Action, By, Decision, SetComment, SetMark, login_name
 from psetkit.gradebook.late import record_penalties
-from psetkit.gradebook.marks import Given, MarkBook
-from psetkit.gradebook.standing import Standing, load_standings
-from psetkit.pages.questions import judged_cells
-from psetkit.sheets.ledger import Entry, Ledger
+from psetkit.gradebook.marks import Mark
+from psetkit.gradebook.sheet_rows import SHEET_ROWS, SheetRow
+from psetkit.sheets.edits import COLUMNS, Edit, same_mark, same_text, take_edits
+from psetkit.sheets.keys import add_row, row_for, sheet_folder
 
-MAX_FAULTS_SHOWN = 20
-LOST_IN_SAVING = re.compile(r"[^\x00-\x7f]|\?")
-
-
-@dataclass
-class Edit:
-    """A row in which a TA has typed. None is a cell that they left alone."""
-
-    where: str
-    file: str
-    entry: Entry
-    mark: float | None
-    comment: str | None
+MAX_SLIPS_SHOWN = 20
 
 
 @dataclass
-class Outcome:
+class Reading:
+    """What reading did. `replaced` and `set_aside` are lines for the TA."""
+
     marks: int = 0
     comments: int = 0
     replaced: list[str] = field(default_factory=list)
-    refused: list[str] = field(default_factory=list)
+    set_aside: list[str] = field(default_factory=list)
 
 
-def has_unread_marks(path: Path, ledger: Ledger) -> bool:
-    return bool(_edits([path], ledger))
+def find_sheets(course: Course, assignment: str) -> list[Path]:
+    """The sheets in the assignment's folder, less a spreadsheet's lock files."""
+    files = sheet_folder(course, assignment).glob("[!.~]*")
+    return sorted(path for path in files if path.suffix.lower() in (".csv", ".xlsx"))
 
 
-def read_sheets(course: Course, assignment: str, paths: list[Path]) -> Outcome:
-    """A slip in any sheet records nothing. A row that events have overtaken is refused alone."""
-    outcome = Outcome()
-    with course.lock(assignment):
-        ledger = Ledger(course, assignment)
-        edits = _edits(paths, ledger)
-        standings = {standing.student: standing for standing in load_standings(course, assignment)}
-        _stop_at([fault for edit in edits if (fault := _out_of_range(edit, standings))])
-        with open_gradebook(course) as gradebook, transaction(gradebook.engine) as connection:
-            book = MarkBook(connection, assignment)
-            for edit in edits:
-                _record(edit, book, standings.get(edit.entry.student), outcome)
-        ledger.save()
-        record_penalties(course, assignment)
-    return outcome
+def has_unread_edits(book: Book, path: Path) -> bool:
+    """Whether reading this sheet would record anything."""
+    table = read_table(path, COLUMNS)
+    return bool(_edits(book, _known_rows(book, [table]), [table]))
 
 
-def _edits(paths: list[Path], ledger: Ledger) -> list[Edit]:
-    edits: dict[tuple[str, tuple[str, str]], Edit] = {}
-    faults = []
-    for path in paths:
-        table, file = read_table(path, ["Key", "Mark", "Comment"]), str(path.resolve())
-        for row in table.rows:
-            try:
-                edit = _edit(row, file, ledger)
-            except PsetError as fault:
-                faults.append(str(fault))
-                continue
-            if edit:
-                first = edits.setdefault((edit.entry.student, edit.entry.question), edit)
-                if (first.mark, first.comment) != (edit.mark, edit.comment):
-                    faults.append(f"{edit.where} and {first.where} differ on the same answer.")
-    _stop_at(faults)
-    return list(edits.values())
-
-
-def _edit(row: Row, file: str, ledger: Ledger) -> Edit | None:
-    entry = ledger.entries.get(fold(row["Key"]))
-    if entry is None:
-        if row["Mark"] or row["Comment"]:
-            raise PsetError(
-                f"{row.where}: {row['Key']!r} is not a key on this assignment's sheets."
+def read_sheets(
+    course: Course,
+    assignment: str,
+    paths: list[Path],
+    marker: str | None = None,
+    encoding: str | None = None,
+) -> Reading:
+    """Record what is new in these sheets, the last saved last. A slip in any records nothing."""
+    tables = [read_table(path, COLUMNS, encoding=encoding) for path in paths]
+    tables.sort(key=lambda table: table.path.stat().st_mtime_ns)
+    reading = Reading()
+    with course.lock(assignment), open_book(course, assignment) as book:
+        book.load()
+        rows = _known_rows(book, tables)
+        for table, edit in _edits(book, rows, tables):
+            sheet = course.relative(table.path).removeprefix(
+                f"{course.relative(sheet_folder(course, assignment))}/"
             )
-        return None
-    mark, comment = row.number("Mark"), row["Comment"]
-    # Another copy of the sheet still shows what was printed, which is no wish to go back to it.
-    known = [entry.seen] if file == entry.seen_in else [entry.seen, entry.printed]
-    new_mark = None if any(_same_mark(mark, old.mark) for old in known) else mark
-    new_comment = None if any(_same_text(comment, old.comment) for old in known) else comment
-    if new_mark is None and new_comment is None:
-        return None
-    return Edit(row.where, file, entry, new_mark, new_comment)
+            by = By(marker or f"{login_name()} ({sheet})", f"the sheet {sheet}")
+            _record(book, edit, by, reading)
+        SHEET_ROWS.save(book.connection, assignment, {k: r for k, r in rows.items() if r.ever_read})
+    record_penalties(course, assignment)
+    return reading
 
 
-def _out_of_range(edit: Edit, standings: dict[str, Standing]) -> str:
-    standing = standings.get(edit.entry.student)
-    mark = standing.marks.get(edit.entry.question) if standing else None
-    if mark is None or edit.mark is None or 0 <= edit.mark <= mark.max_score:
-        return ""
-    return f"{edit.where}: {edit.mark:g} is not between 0 and {points(mark.max_score)}."
+def _known_rows(book: Book, tables: list[Table]) -> dict[str, SheetRow]:
+    rows = SHEET_ROWS.load(book.connection, book.assignment)
+    if any(fold(line["Key"]) not in rows for table in tables for line in table.rows):
+        # The gradebook may have been restored from before the sheet was written.
+        for author, work in book.load().items():
+            for question in book.layout.written & work.marks.keys():
+                add_row(rows, book.assignment, row_for(author, work.marks[question]))
+    return rows
 
 
-def _record(edit: Edit, book: MarkBook, standing: Standing | None, outcome: Outcome) -> None:
-    entry, before = edit.entry, edit.entry.seen
-    entry.seen_in, entry.seen = (
-        edit.file,
-        Given(
-            before.mark if edit.mark is None else edit.mark,
-            before.comment if edit.comment is None else edit.comment,
-        ),
-    )
-    answer = book.answer(entry.student, entry.question)
-    judged = judged_cells(standing).get(entry.question) if standing else None
-    if answer is None or judged is None or judged.answer_digest != entry.answer_digest:
-        outcome.refused.append(f"{edit.where}: the answer has changed since the sheet was made.")
-        return
-    now = answer.given
-    mark = None if _same_mark(edit.mark, now.mark) else edit.mark
-    comment = (
-        None if edit.comment is None or _same_text(edit.comment, now.comment) else edit.comment
-    )
-    if mark is not None and now.mark is not None and not _same_mark(now.mark, before.mark):
-        outcome.refused.append(
-            f"{edit.where}: it has been given {points(now.mark)} elsewhere since, which stands."
-        )
-    elif comment is not None and not _same_text(before.comment, now.comment):
-        outcome.refused.append(
-            f"{edit.where}: it has a newer comment from elsewhere, which stands."
-        )
+def _edits(book: Book, rows: dict[str, SheetRow], tables: list[Table]) -> list[tuple[Table, Edit]]:
+    slips: list[str] = []
+    edits = [
+        (table, edit)
+        for table in tables
+        for edit in take_edits(table, book.course.relative(table.path), rows, slips)
+    ]
+    for _, edit in edits:
+        most = book.layout.points.get(edit.row.question)
+        if most is not None and edit.mark is not None and not 0 <= edit.mark <= most:
+            slips.append(f"{edit.where}: {edit.mark:g} is not between 0 and {points(most)}.")
+    if slips:
+        lines = ["No marks were recorded, because:", *slips[:MAX_SLIPS_SHOWN]]
+        if len(slips) > MAX_SLIPS_SHOWN:
+            lines.append(f"… and {len(slips) - MAX_SLIPS_SHOWN} more.")
+        raise PsetError("\n  ".join(lines))
+    return edits
+
+
+def _record(book: Book, edit: Edit, by: By, reading: Reading) -> None:
+    row, replaced = edit.row, None
+    work, where = book.load([row.student]).get(row.student), f"{edit.where} ({row.student})"
+    if work and row.question in work.marks and row.answer_digest in work.digests(row.question):
+        replaced = row_for(row.student, work.marks[row.question]).printed.mark
+        _count(edit, work.marks[row.question], by, where, reading)
     else:
-        if mark is not None:
-            answer.set_mark(mark)
-            outcome.marks += 1
-            if now.mark is not None:
-                outcome.replaced.append(f"{edit.where}: {points(now.mark)} became {points(mark)}.")
-        if comment is not None:
-            answer.set_comment(comment)
-            outcome.comments += 1
+        reading.set_aside.append(f"{where}: the answer has changed since the sheet was made.")
+    actions: list[Action] = []
+    if edit.mark is not None:
+        knowing = same_mark(row.printed.mark, replaced)
+        actions.append(SetMark(edit.mark, None, book.layout.points.get(row.question), knowing))
+    if edit.comment is not None:
+        actions.append(SetComment(edit.comment))
+    book.record(Decision(a, by, row.student, row.question, row.answer_digest) for a in actions)
 
 
-def _same_mark(typed: float | None, old: float | None) -> bool:
-    """A sheet shows six decimals."""
-    return typed == old or (typed is not None and old is not None and abs(typed - old) < 1e-6)
-
-
-def _same_text(typed: str, old: str) -> bool:
-    """Saving in a narrow encoding turns letters into question marks, which is not an edit."""
-    typed, old = (" ".join(unicodedata.normalize("NFC", text).split()) for text in (typed, old))
-    damaged = typed.count("?") > old.count("?") and not old.isascii()
-    return typed == old or (
-        damaged and LOST_IN_SAVING.sub("", typed) == LOST_IN_SAVING.sub("", old)
-    )
-
-
-def _stop_at(faults: list[str]) -> None:
-    if faults:
-        more = len(faults) - MAX_FAULTS_SHOWN
-        lines = faults[:MAX_FAULTS_SHOWN] + [f"… and {more} more."] * (more > 0)
-        raise PsetError("\n  ".join(["No marks were recorded, because:", *lines]))
+def _count(edit: Edit, now: Mark, by: By, where: str, reading: Reading) -> None:
+    before = row_for(edit.row.student, now).printed
+    if edit.mark is not None and not same_mark(edit.mark, before.mark):
+        reading.marks += 1
+        if before.mark is not None:
+            line = f"{where}: {points(before.mark)} became {points(edit.mark)}."
+            seen = same_mark(edit.row.printed.mark, before.mark)
+            if now.marked_by and now.marked_by.by.who != by.who and not seen:
+                line += f" This is a conflict between {now.marked_by.by.who} and {by.who}."
+            reading.replaced.append(line)
+    if edit.comment is not None and not same_text(edit.comment, before.comment):
+        reading.comments += 1
+        if before.comment:
+            reading.replaced.append(f'{where}: the comment was "{before.comment}".')

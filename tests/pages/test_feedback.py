@@ -89,7 +89,7 @@ def test_work_that_needs_grading_loses_its_page_and_is_named(graded, cause):
     if cause == "resubmitted":
         graded.submit("bob", graded.solved())
     elif cause == "no result":
-        (graded.root / ".psetkit/results/circles/bob.json").unlink()
+        graded.forget_results("bob")
     else:
         shutil.copy(graded.path("source"), graded.root / "autograded/bob/circles")
     error = graded.psetkit("feedback", ok=False).err

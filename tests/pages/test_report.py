@@ -36,7 +36,7 @@ def test_misconceptions_and_who_needs_attention(graded):
         gradebook.add_student("fay", first_name="<b>Fay</b>")
     graded.psetkit("grade")
     graded.psetkit("feedback")
-    (graded.root / ".psetkit/results/circles/ada.json").unlink()
+    graded.forget_results("ada")
     page = report(graded)
     assert "count 3 submissions" in page.text
     [row] = [row for row in page("tr") if "Circumference for area" in row.text]
