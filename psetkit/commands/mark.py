@@ -44,7 +44,9 @@ def run(args: Namespace) -> None:
         raise PsetError("--anonymous is for writing a sheet, so name a question too.")
     course, assignment = open_assignment(args)
     if args.question:
-        sheet, answers = write_sheet(course, assignment, args.question, args.anonymous)
+        sheet, answers = write_sheet(
+            course, assignment, args.question, args.anonymous, args.encoding
+        )
         print(f"Wrote {count(answers, 'answer')} to {relpath(sheet)}")
         print(f"Read them with maths and plots in {relpath(sheet.with_suffix('.html'))}")
         print(f"Fill in Mark and Comment, save it, then run `psetkit mark {assignment} --read`.")

@@ -35,9 +35,9 @@ def find_sheets(course: Course, assignment: str) -> list[Path]:
     return sorted(path for path in files if path.suffix.lower() in (".csv", ".xlsx"))
 
 
-def has_unread_edits(book: Book, path: Path) -> bool:
+def has_unread_edits(book: Book, path: Path, encoding: str | None) -> bool:
     """Whether reading this sheet would record anything."""
-    table = read_table(path, COLUMNS)
+    table = read_table(path, COLUMNS, encoding=encoding)
     return bool(_edits(book, _known_rows(book, [table]), [table]))
 
 
@@ -97,12 +97,14 @@ def _edits(book: Book, rows: dict[str, SheetRow], tables: list[Table]) -> list[t
 
 def _record(book: Book, edit: Edit, by: By, reading: Reading) -> None:
     row, replaced = edit.row, None
-    work, where = book.load([row.student]).get(row.student), f"{edit.where} ({row.student})"
+    work = book.load([row.student]).get(row.student)
     if work and row.question in work.marks and row.answer_digest in work.digests(row.question):
         replaced = row_for(row.student, work.marks[row.question]).printed.mark
-        _count(edit, work.marks[row.question], by, where, reading)
+        _count(edit, work.marks[row.question], by, reading)
     else:
-        reading.set_aside.append(f"{where}: the answer has changed since the sheet was made.")
+        reading.set_aside.append(
+            f"{edit.where}: the answer has changed since the sheet was made. It is {row.student}'s."
+        )
     actions: list[Action] = []
     if edit.mark is not None:
         knowing = same_mark(row.printed.mark, replaced)
@@ -112,12 +114,12 @@ def _record(book: Book, edit: Edit, by: By, reading: Reading) -> None:
     book.record(Decision(a, by, row.student, row.question, row.answer_digest) for a in actions)
 
 
-def _count(edit: Edit, now: Mark, by: By, where: str, reading: Reading) -> None:
-    before = row_for(edit.row.student, now).printed
+def _count(edit: Edit, now: Mark, by: By, reading: Reading) -> None:
+    before, whose = row_for(edit.row.student, now).printed, f"It is {edit.row.student}'s answer."
     if edit.mark is not None and not same_mark(edit.mark, before.mark):
         reading.marks += 1
         if before.mark is not None:
-            line = f"{where}: {points(before.mark)} became {points(edit.mark)}."
+            line = f"{edit.where}: {points(before.mark)} became {points(edit.mark)}. {whose}"
             seen = same_mark(edit.row.printed.mark, before.mark)
             if now.marked_by and now.marked_by.by.who != by.who and not seen:
                 line += f" This is a conflict between {now.marked_by.by.who} and {by.who}."
@@ -125,4 +127,4 @@ def _count(edit: Edit, now: Mark, by: By, where: str, reading: Reading) -> None:
     if edit.comment is not None and not same_text(edit.comment, before.comment):
         reading.comments += 1
         if before.comment:
-            reading.replaced.append(f'{where}: the comment was "{before.comment}".')
+            reading.replaced.append(f'{edit.where}: the comment was "{before.comment}". {whose}')

@@ -43,7 +43,9 @@ class Answer:
     key: str = ""
 
 
-def write_sheet(course: Course, assignment: str, typed: str, anonymous: bool) -> tuple[Path, int]:
+def write_sheet(
+    course: Course, assignment: str, typed: str, anonymous: bool, encoding: str | None = None
+) -> tuple[Path, int]:
     """Write a sheet, and return it with its number of answers.
 
     Work that must be graded again is left out, and named in an error once the rest is written.
@@ -67,7 +69,7 @@ def write_sheet(course: Course, assignment: str, typed: str, anonymous: bool) ->
 
         path = sheet_folder(course, assignment) / f"{question.name}.csv"
         with open_book(course, assignment) as book:
-            _protect(book, path)
+            _protect(book, path, encoding)
             rows = SHEET_ROWS.load(book.connection, assignment)
             for answer in answers:
                 answer.key = add_row(rows, assignment, answer.row)
@@ -94,9 +96,9 @@ def write_sheet(course: Course, assignment: str, typed: str, anonymous: bool) ->
     return path, len(answers)
 
 
-def _protect(book: Book, path: Path) -> None:
+def _protect(book: Book, path: Path, encoding: str | None) -> None:
     try:
-        unread = path.exists() and has_unread_edits(book, path)
+        unread = path.exists() and has_unread_edits(book, path, encoding)
     except PsetError as error:
         raise PsetError(
             f"{path.name} may hold unread marks, so it was kept. Put it right or move it.\n{error}"
