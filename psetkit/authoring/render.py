@@ -18,7 +18,12 @@ from psetkit.model.notebook import (
     statements,
 )
 
-_QUOTE = re.compile(r"\[\[([A-Za-z_]\w*)(?::([^\]\n]+))?\]\]")
+# `subscript` matches, with no text, where the brackets follow a name, as in `df[[col]]`.
+QUOTE = re.compile(
+    r"(?:(?P<escape>(?<!\\)\\)|(?P<subscript>(?<=[\w\])])))?"
+    r"\[\[(?P<name>[A-Za-z_]\w*)(?::(?P<format>[^\]\n]+))?\]\]"
+)
+_CODE = re.compile(r"(`+).+?\1", re.DOTALL)
 _CHOICES = re.compile(r"<!-- *choices: *(\w+) *-->\s*((?:[-*] +\*\*[A-Z]\.\*\* .*(?:\n|$))*)")
 _OPTION = re.compile(r"\*\*([A-Z])\.\*\* (.*)")
 _QUOTED_LETTER = re.compile(r"""(["'][ (]*)([A-Za-z])([ .)]*["'])""")
@@ -42,13 +47,12 @@ def source_edition(notebooks: Iterable[Notebook]) -> Edition:
 
 
 def render(notebook: Notebook, edition: Edition) -> Notebook:
+    """A copy of the notebook in this edition."""
     notebook, values = copy.deepcopy(notebook), edition.values()
     for cell in notebook["cells"]:
         if not is_code(cell):
             text = _CHOICES.sub(lambda found: _options(found, edition), cell["source"])
-            cell["source"] = (
-                _QUOTE.sub(lambda found: _quote(found, values), text) if values else text
-            )
+            cell["source"] = QUOTE.sub(lambda found: _quote(found, values), text)
         elif grading(cell).get("solution"):
             cell["source"] = reletter(cell["source"], edition)
         elif grading(cell).get("locked"):
@@ -56,7 +60,8 @@ def render(notebook: Notebook, edition: Edition) -> Notebook:
                 lambda line: f"{line['name']} = {edition.givens[line['name']]}  ", cell["source"]
             )
     if edition.givens or edition.options:
-        notebook["metadata"]["psetkit"] = {"givens": edition.givens, "options": edition.options}
+        recorded = notebook["metadata"].setdefault("psetkit", {})
+        recorded.update(givens=edition.givens, options=edition.options)
     return notebook
 
 
@@ -84,11 +89,19 @@ def _options(found: re.Match[str], edition: Edition) -> str:
 
 
 def _quote(found: re.Match[str], values: dict[str, Any]) -> str:
-    name, spec = found[1], found[2] or ""
+    name, spec = found["name"], found["format"] or ""
+    if found["escape"] and (values or name == "points"):
+        return found[0].removeprefix("\\")
+    if name not in values:
+        in_code = any(c.start() < found.start() < c.end() for c in _CODE.finditer(found.string))
+        if not values or (in_code and not name.isupper()):
+            return found[0]
+        raise PsetError(
+            f"A prompt quotes {found[0]}, but there is no given {name}. "
+            f"To show the brackets themselves, write \\{found[0]}."
+        )
     try:
         text = format(values[name], spec.replace("\\%", "%"))
-    except KeyError:
-        raise PsetError(f"A prompt quotes {found[0]}, but there is no given {name}.") from None
     except (TypeError, ValueError) as error:
         raise PsetError(f"A prompt quotes {found[0]}, which cannot be written: {error}.") from None
     if "\\%" in spec:

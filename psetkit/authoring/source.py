@@ -1,55 +1,110 @@
-"""Reading an assignment's source: its notebooks, and the Python files that go with its tests."""
+"""An assignment's source: its notebooks, and the modules that students complete."""
 
-import runpy
-import sys
-import traceback
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import nbformat
 
+from psetkit.authoring.leave_out import leave_out
+from psetkit.authoring.markers import Markers
+from psetkit.authoring.names import defined_by
+from psetkit.authoring.outline import find_question
+from psetkit.authoring.points import fill_points, quote_figures, wrong_figures
+from psetkit.authoring.render import source_edition
+from psetkit.authoring.roles import NUMBER, read_roles
 from psetkit.base.errors import PsetError
 from psetkit.course import Course
-from psetkit.marking.known import Known
-from psetkit.model.notebook import Notebook
+from psetkit.course.releases import support_files
+from psetkit.model.notebook import Cell, Notebook, carries_points, grade_id
 
 
-def source_notebooks(course: Course, assignment: str) -> dict[str, Notebook]:
-    notebooks = {}
-    for path in sorted(course.source(assignment).glob("[!.]*.ipynb")):
+class Source:
+    """A set with its roles read, its points filled in, and the left-out questions taken away.
+
+    `edition` keeps the givens of left-out questions, so that tests and draws need no edit.
+    `only` names the questions to keep, where an author is proving just those.
+    """
+
+    def __init__(self, course: Course, assignment: str, only: Sequence[str] = ()) -> None:
+        self.course, self.assignment = course, assignment
+        self.markers = Markers(course.config)
+        self.notebooks = _read_notebooks(course.source(assignment))
+        self.edition = source_edition(self.notebooks.values())
+        self.support = support_files(course, course.source(assignment))
+        self.modules = self._read_modules()
+        # An ordinary assignment's prompts are its author's own affair.
+        judged = any(course.tests(assignment).glob("test_*.py"))
+        self.wrong_figures = list(wrong_figures(self.notebooks)) if judged else []
+        self.left_out: list[Cell] = []
+        if only:
+            fill_points(self.notebooks)
+            self._keep_only(only)
+        else:
+            self._leave_out(course.settings.leave_out.get(assignment, []))
+            fill_points(self.notebooks)
+        recorded = {
+            "left_out": [grade_id(cell) for cell in self.left_out if carries_points(cell)],
+            "modules": list(self.modules),
+        }
+        for notebook in self.notebooks.values():
+            notebook["metadata"].pop("psetkit", None)
+            if any(recorded.values()):
+                notebook["metadata"]["psetkit"] = dict(recorded)
+
+    @property
+    def cells(self) -> list[Cell]:
+        """The cells that stay, of every notebook."""
+        return [cell for notebook in self.notebooks.values() for cell in notebook["cells"]]
+
+    @property
+    def missing_names(self) -> set[str]:
+        """The names that only left-out cells define."""
+        return defined_by(*self.left_out) - defined_by(*self.cells)
+
+    def _read_modules(self) -> dict[str, str]:
+        begin = self.markers.solution[0].encode()
+        modules = {}
+        for name, path in self.support.items():
+            if path.suffix == ".py" and begin in path.read_bytes():
+                try:
+                    modules[name] = path.read_text("utf-8-sig")
+                except UnicodeDecodeError:
+                    raise PsetError(
+                        f"{path} holds solutions, and must be saved as UTF-8."
+                    ) from None
+        return modules
+
+    def _find(self, names: Sequence[str]) -> list[Cell]:
+        return [cell for name in names for cell in find_question(self.notebooks.values(), name)]
+
+    def _leave_out(self, names: list[str]) -> None:
+        if not names:
+            return
         try:
-            notebooks[path.stem] = nbformat.reads(path.read_text("utf-8-sig"), as_version=4)
+            questions = self._find(names)
+            quote_figures(self.notebooks)
+            for notebook in self.notebooks.values():
+                self.left_out += leave_out(notebook, questions, keep_answers=False)
+        except PsetError as error:
+            raise PsetError(f"c.PsetKit.leave_out for {self.assignment}: {error}") from None
+
+    def _keep_only(self, names: Sequence[str]) -> None:
+        kept = set(map(id, self._find(names)))
+        others = [cell for cell in self.cells if carries_points(cell) and id(cell) not in kept]
+        for notebook in self.notebooks.values():
+            self.left_out += leave_out(notebook, others, keep_answers=True)
+
+
+def _read_notebooks(folder: Path) -> dict[str, Notebook]:
+    notebooks = {}
+    for path in sorted(folder.glob("[!.]*.ipynb")):
+        try:
+            notebook = nbformat.reads(path.read_text("utf-8-sig"), as_version=4)
         except (ValueError, AttributeError, nbformat.ValidationError) as error:
             raise PsetError(f"{path} is not a valid notebook: {error}") from None
+        for number, cell in enumerate(notebook["cells"], 1):
+            cell["metadata"][NUMBER] = number
+        notebooks[path.stem] = read_roles(notebook, path.name)
     if not notebooks:
-        raise PsetError(f"There is no notebook in {course.source(assignment)}.")
+        raise PsetError(f"There is no notebook in {folder}.")
     return notebooks
-
-
-@contextmanager
-def course_module(path: Path) -> Iterator[dict[str, Any]]:
-    """The names in a file of `grader_tests/`, which can import its neighbours within the block."""
-    folder = str(path.parent)
-    sys.path.insert(0, folder)
-    writes, sys.dont_write_bytecode = sys.dont_write_bytecode, True
-    try:
-        yield runpy.run_path(str(path)) if path.exists() else {}
-    except PsetError:
-        raise
-    except Exception as error:
-        trace = "".join(traceback.format_exception(error, limit=-2))
-        raise PsetError(f"{path} failed:\n{trace}") from None
-    finally:
-        sys.path.remove(folder)
-        sys.dont_write_bytecode = writes
-        # The Formgrader lives on, and the next assignment may have modules of the same names.
-        for name, module in list(sys.modules.items()):
-            if str(getattr(module, "__dict__", {}).get("__file__")).startswith(f"{folder}/"):
-                del sys.modules[name]
-
-
-def known_answers(course: Course, assignment: str) -> list[Known]:
-    with course_module(course.tests(assignment) / "known.py") as names:
-        return list(names["ANSWERS"]) if names else []

@@ -6,10 +6,20 @@ from psetkit.commands import add_assignment, open_assignment
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    """Add the command's options."""
     add_assignment(parser)
+    parser.add_argument(
+        "--only",
+        action="append",
+        metavar="QUESTION",
+        help="prove just this question, such as 1.3, and write nothing; may be repeated",
+    )
 
 
 def run(args: Namespace) -> None:
-    from psetkit.release import release
+    """Release the set, or prove the chosen questions."""
+    from psetkit.release import prove_only, release
 
-    print("\n".join(release(*open_assignment(args))))
+    course, assignment = open_assignment(args)
+    lines = prove_only(course, assignment, args.only) if args.only else release(course, assignment)
+    print("\n".join(lines))

@@ -7,7 +7,7 @@ import msgspec
 from psetkit.base.errors import PsetError
 from psetkit.base.files import regular_files, write_whole
 from psetkit.course import Course
-from psetkit.model.edition import PastEdition
+from psetkit.model.edition import PastEdition, holder_key
 from psetkit.model.formats import FORMAT, refuse_newer
 from psetkit.model.notebook import Notebook, parse_notebook
 
@@ -17,6 +17,7 @@ class Draw(msgspec.Struct):
 
     attempt: int
     givens: dict[str, str]
+    options: dict[str, str] | None = None
 
 
 class _Header(msgspec.Struct):
@@ -34,7 +35,15 @@ class History(msgspec.Struct):
     def load(cls, course: Course, assignment: str) -> "History":
         """The stored history, or an empty one."""
         path = cls._path(course, assignment)
+        # The first version kept the file out of the repository, with students' ids in it.
+        uncommitted = course.records / "editions" / path.name
         try:
+            if not path.exists() and uncommitted.exists():
+                path = uncommitted
+                history = msgspec.json.decode(path.read_bytes(), type=cls)
+                for old in history.past:
+                    old.holders = list(map(holder_key, old.holders))
+                return msgspec.structs.replace(history, format=FORMAT)
             if not path.exists():
                 return cls()
             refuse_newer(msgspec.json.decode(path.read_bytes(), type=_Header).format, str(path))
@@ -54,6 +63,7 @@ class History(msgspec.Struct):
 
 
 def released_notebooks(course: Course, assignment: str) -> dict[str, Notebook]:
+    """The notebooks in `release/`, by name. There may be none."""
     notebooks = {}
     for path in sorted(course.release(assignment).glob("*.ipynb")):
         try:
@@ -64,6 +74,7 @@ def released_notebooks(course: Course, assignment: str) -> dict[str, Notebook]:
 
 
 def require_release(course: Course, assignment: str) -> dict[str, Notebook]:
+    """The released notebooks, or an error that says to release them."""
     if not (notebooks := released_notebooks(course, assignment)):
         raise PsetError(f"{assignment} has no release. Run `psetkit release {assignment}`.")
     return notebooks

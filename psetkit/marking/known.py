@@ -13,8 +13,9 @@ class Known:
 
     cell: str
     text: str
-    kind: Literal["right", "wrong", "written"]
+    kind: Literal["right", "wrong", "written", "printed"]
     says: str = ""
+    earns: float | None = None
 
 
 def right(cell: str, code: str) -> Known:
@@ -22,10 +23,18 @@ def right(cell: str, code: str) -> Known:
     return Known(cell, dedent(code).strip(), "right")
 
 
-def wrong(cell: str, code: str, says: str | Misconception) -> Known:
-    """An answer that must lose points, with this misconception or these words in its feedback."""
+def wrong(cell: str, code: str, says: str | Misconception, earns: float | None = None) -> Known:
+    """An answer that must lose points, with this misconception or these words in its feedback.
+
+    `earns` is the share of the question's points that it must keep, where that matters.
+    """
     words = says.name if isinstance(says, Misconception) else says
-    return Known(cell, dedent(code).strip(), "wrong", words)
+    return Known(cell, dedent(code).strip(), "wrong", words, earns)
+
+
+def printed(cell: str, code: str) -> Known:
+    """A figure that the chapter prints. In a new edition it must earn nothing."""
+    return Known(cell, dedent(code).strip(), "printed")
 
 
 def written(cell: str, prose: str) -> Known:

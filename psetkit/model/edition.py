@@ -22,9 +22,11 @@ class Edition(msgspec.Struct):
 
     @property
     def id(self) -> str:
+        """A short hash that only equal editions share."""
         return digest_text(sorted(self.givens.items()), sorted(self.options.items()))[:12]
 
     def values(self) -> dict[str, Any]:
+        """The givens as Python values."""
         values = {}
         for name, literal in self.givens.items():
             try:

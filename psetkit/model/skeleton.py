@@ -1,8 +1,11 @@
 """An assignment as released: the trusted frame that each student's cells are put into."""
 
+import ast
+import copy
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
+from textwrap import dedent
 
 from psetkit.base.errors import PsetError
 from psetkit.model.edition import Edition
@@ -18,12 +21,15 @@ from psetkit.model.notebook import (
     notes,
     released_source,
     role,
+    statements,
 )
 
+SUMMARY_CALL = "selfcheck.summary()"
 CHECK_LABEL = re.compile(r"""selfcheck\.question\(\s*["'](.+?)["']""")
 HEADING = re.compile(r"^(#{1,6}) +(.+)$", re.MULTILINE)
 STATED_POINTS = re.compile(r"[\s·,(—-]*\b(\d+(?:\.\d+)?) points?\b\)?")
-_BOLD_LEAD = re.compile(r"^\*\*(.+?)\*\*", re.MULTILINE)
+BOLD_LEAD = re.compile(r"^\*\*(.+?)\*\*", re.MULTILINE)
+_BESIDE_TESTS = {"ANSWERS", "RUBRICS", "DRAWS"}
 _FENCED = re.compile(r"```.*?```", re.DOTALL)
 
 
@@ -36,16 +42,32 @@ class Skeleton:
 
     @property
     def edition(self) -> Edition:
+        """The givens, and the order of the options."""
         return Edition.of(next(iter(self.notebooks.values())))
 
     @property
+    def modules(self) -> list[str]:
+        """The `.py` files that students complete, by relative name."""
+        return self._recorded("modules")
+
+    @property
+    def left_out(self) -> list[str]:
+        """The grade ids of the source's cells that the release leaves out."""
+        return self._recorded("left_out")
+
+    @property
     def cells(self) -> list[Cell]:
+        """The cells of every notebook."""
         return [cell for notebook in self.notebooks.values() for cell in notebook["cells"]]
 
     def imports(self) -> list[str]:
         """The modules that the instructor's code imports, in order."""
         code = filter(is_code, self.cells)
         return list(dict.fromkeys(name for cell in code for name in imports(cell["source"])))
+
+    def _recorded(self, key: str) -> list[str]:
+        metadata = next(iter(self.notebooks.values()))["metadata"]
+        return list(metadata.get("psetkit", {}).get(key, ()))
 
 
 def headings(cell: Cell) -> list[tuple[int, str]]:
@@ -63,6 +85,17 @@ def annotate(notebook: Notebook, masters: dict[str, str], tests: Path) -> Notebo
     if language.lower() != "python":
         raise PsetError(f"psetkit runs Python notebooks, and this one is in {language}.")
     has_judge = any(tests.glob("test_*.py"))
+    return _annotate(notebook, masters, has_judge)
+
+
+def labels(notebook: Notebook) -> list[tuple[Cell, str]]:
+    """Each cell with points, and its question's name, such as "1.4 (c)"."""
+    annotated = _annotate(copy.deepcopy(notebook), {}, has_judge=True)["cells"]
+    pairs = zip(notebook["cells"], annotated, strict=True)
+    return [(cell, notes(twin)["label"]) for cell, twin in pairs if carries_points(cell)]
+
+
+def _annotate(notebook: Notebook, masters: dict[str, str], has_judge: bool) -> Notebook:
     section = lead = ""
     for cell in notebook["cells"]:
         label = CHECK_LABEL.search(cell["source"])
@@ -74,7 +107,7 @@ def annotate(notebook: Notebook, masters: dict[str, str], tests: Path) -> Notebo
             text = released_source(cell)
             for _, title in headings(cell | {"source": text}):
                 section, lead = STATED_POINTS.sub("", title), ""
-            lead = "".join(_BOLD_LEAD.findall(text)[:1]).rstrip(".:") or lead
+            lead = "".join(BOLD_LEAD.findall(text)[:1]).rstrip(".:") or lead
         if carries_points(cell):
             notes(cell)["label"] = label[1] if label else lead or grade_id(cell)
             notes(cell)["section"], lead = section, ""
@@ -93,8 +126,54 @@ def _role(cell: Cell, judged: bool) -> Role:
 
 
 def read_rubrics(tests: Path) -> dict[str, str]:
-    """The text under each `## cell-id` of `rubrics.md`."""
+    """By cell id, the text under each `## cell-id` of `rubrics.md`, and the tests' `RUBRICS`."""
     path = tests / "rubrics.md"
     text = path.read_text(encoding="utf-8-sig") if path.exists() else ""
     parts = re.split(r"^## +`?([\w-]+)`?.*$", text, flags=re.MULTILINE)
-    return {name: body.strip() for name, body in zip(parts[1::2], parts[2::2], strict=True)}
+    rubrics = {name: body.strip() for name, body in zip(parts[1::2], parts[2::2], strict=True)}
+    for file in sorted(tests.glob("test_*.py")):
+        for name, body in _rubrics_beside_tests(file).items():
+            if name in rubrics:
+                raise PsetError(f"{file} has a second rubric for {name}. Keep one.")
+            rubrics[name] = body
+    return rubrics
+
+
+def scoring_source(source: str) -> str:
+    """A test file without its `ANSWERS`, `RUBRICS` and `DRAWS`, on which no score depends."""
+    body, lines = statements(source), source.split("\n")
+    nodes = (node for statement in body for node in ast.walk(statement))
+    read = {n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Load)}
+    starts = [0, *(statement.end_lineno or 0 for statement in body)]
+    for start, statement in reversed(list(zip(starts, body, strict=False))):
+        # A statement that shares a line with another stays, as does a name that the tests read.
+        is_alone = start < statement.lineno and starts.count(statement.end_lineno or 0) == 1
+        if is_alone and _assigned_name(statement) in _BESIDE_TESTS - read:
+            del lines[start : statement.end_lineno]
+    return "\n".join(lines)
+
+
+def _assigned_name(statement: ast.stmt) -> str:
+    """The name that a statement such as `NAME = …` or `NAME += …` sets, or else nothing."""
+    match statement:
+        case ast.Assign([ast.Name(name)]) | ast.AugAssign(ast.Name(name)):
+            return name
+        case ast.AnnAssign(ast.Name(name)):
+            return name
+    return ""
+
+
+def _rubrics_beside_tests(file: Path) -> dict[str, str]:
+    """They are read without running the file, so that marking never waits for its imports."""
+    source = file.read_text("utf-8-sig")
+    rubrics: dict[str, str] = {}
+    for statement in statements(source) if "RUBRICS" in source else ():
+        if _assigned_name(statement) == "RUBRICS":
+            try:
+                written = ast.literal_eval(statement.value)  # type: ignore[attr-defined]
+                rubrics |= {name: dedent(text).strip() for name, text in written.items()}
+            except (ValueError, AttributeError):
+                raise PsetError(
+                    f"{file}, line {statement.lineno}: RUBRICS must hold plain text by cell id."
+                ) from None
+    return rubrics

@@ -4,37 +4,35 @@ from textwrap import dedent
 
 from nbformat import NotebookNode, v4
 
+from psetkit.base.text import count
+
 
 def starter_notebook(name: str, begin: str, end: str) -> NotebookNode:
-    """`begin` and `end` are the course's solution markers."""
+    """The starter for a set of this name. `begin` and `end` are the course's solution markers."""
     cells = [
         _text(
             "title",
             f"""
-            # {name}: circles (10 points)
+            # {name}: circles ([[points]])
 
             Fill in each answer, then run the check below it. A check looks only at the form of an
             answer; hidden tests give the marks. Keep at least two significant figures.
             """,
         ),
         _code(
+            "read-only",
             "set-up",
-            f"""
+            """
             import math
-            import sys
-            from pathlib import Path
-
-            # In Colab, upload the handout's zip and this line finds it.
-            sys.path[:0] = [f"{{path}}/{name}" for path in Path().glob("{name}-handout*.zip")]
 
             from psetkit import selfcheck
 
             RADIUS = 2.5  # given: metres
             """,
-            locked=True,
         ),
-        _text("q1-prompt", "## 1. A function (3 points)\n\nComplete `area`."),
+        _text("q1-prompt", "## 1. A function ([[points]])\n\nComplete `area`."),
         _code(
+            "answer",
             "q1-answer",
             f'''
             def area(radius: float) -> float:
@@ -43,19 +41,18 @@ def starter_notebook(name: str, begin: str, end: str) -> NotebookNode:
                 return math.pi * radius**2
                 ### {end}
             ''',
-            solution=True,
         ),
         _check(1, 3, 'check.that(check.result("area", 0) == 0, "A point has no area.")'),
         _text(
             "q2-prompt",
-            "## 2. A number (2 points)\n\nGive the area of a pond of radius [[RADIUS]] m.",
+            "## 2. A number ([[points]])\n\nGive the area of a pond of radius [[RADIUS]] m.",
         ),
         _answer(2, "pond", "area(RADIUS)", "square metres", begin, end),
         _check(2, 2, 'check.number("pond", between=(0, 10_000))'),
         _text(
             "q3-prompt",
             """
-            ## 3. A choice (1 point)
+            ## 3. A choice ([[points]])
 
             What happens to the area when the radius doubles?
 
@@ -70,7 +67,7 @@ def starter_notebook(name: str, begin: str, end: str) -> NotebookNode:
         _text(
             "q4-prompt",
             """
-            ## 4. A formula (2 points)
+            ## 4. A formula ([[points]])
 
             A path of width $w$ runs round a pond of radius $r$. Write the path's area divided by
             $\\pi$, in terms of `r` and `w`.
@@ -81,18 +78,20 @@ def starter_notebook(name: str, begin: str, end: str) -> NotebookNode:
         _text(
             "q5-prompt",
             """
-            ## 5. In words (2 points)
+            ## 5. In words ([[points]])
 
             **Question 5.** Why does a large pond need less fence for each square metre of water?
             """,
         ),
-        _graded(
-            v4.new_markdown_cell("The edge grows with $r$, but the area with $r^2$.", id="q5"),
-            solution=True,
-            points=2,
+        _text(
+            "q5",
+            """
+            <!-- CELL written q5, 2 points -->
+            The edge grows with $r$, but the area with $r^2$.
+            """,
         ),
         _text("closing", "## Before you submit\n\nSave the notebook, then run this cell."),
-        _code("summary", "selfcheck.summary()", locked=True),
+        _code("read-only", "summary", "selfcheck.summary()"),
     ]
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
     notebook: NotebookNode = v4.new_notebook(cells=cells, metadata={"kernelspec": kernel})
@@ -104,21 +103,17 @@ def _text(cell_id: str, source: str) -> NotebookNode:
     return cell
 
 
-def _code(cell_id: str, source: str, **flags: float) -> NotebookNode:
-    return _graded(v4.new_code_cell(dedent(source).strip(), id=cell_id), **flags)
-
-
-def _graded(cell: NotebookNode, **flags: float) -> NotebookNode:
-    defaults = {"grade": "points" in flags, "locked": False, "solution": False, "task": False}
-    cell.metadata.nbgrader = defaults | {"grade_id": cell.id, "schema_version": 3} | flags
+def _code(role: str, cell_id: str, source: str, points: str = "") -> NotebookNode:
+    text = f"### CELL {role} {cell_id}{points}\n{dedent(source).strip()}"
+    cell: NotebookNode = v4.new_code_cell(text, id=cell_id)
     return cell
 
 
 def _answer(number: int, name: str, value: str, note: str, begin: str, end: str) -> NotebookNode:
     source = f"{name} = ...  # {note}\n### {begin}\n{name} = {value}\n### {end}"
-    return _code(f"q{number}-answer", source, solution=True)
+    return _code("answer", f"q{number}-answer", source)
 
 
 def _check(number: int, points: int, line: str) -> NotebookNode:
     source = f'with selfcheck.question("Question {number}") as check:\n    {line}'
-    return _code(f"q{number}", source, locked=True, points=points)
+    return _code("check", f"q{number}", source, f", {count(points, 'point')}")

@@ -1,71 +1,86 @@
 """Faults that reading is enough to find: leaks, missing rubrics, points that do not add up."""
 
-import math
 import mmap
 import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from psetkit.judge.spec import AssignmentSpec
-from psetkit.model.notebook import (
-    Cell,
-    Notebook,
-    Role,
-    carries_points,
-    grade_id,
-    grading,
-    is_code,
-    role,
-    squeeze,
-)
-from psetkit.release.build import Built
+from psetkit.authoring.build import Built
 from psetkit.authoring.markers import Markers
-from psetkit.model.skeleton import STATED_POINTS, headings
+from psetkit.authoring.roles import SUPPLIES, Tag, how_to_mark, place, tags
+from psetkit.authoring.source import Source
+from psetkit.judge.spec import AssignmentSpec
+from psetkit.model.notebook import Role, grade_id, grading, is_code, role, squeeze
+from psetkit.model.skeleton import read_rubrics
 
 # Shorter text, such as `return x`, turns up by chance.
 _TELLING_LENGTH = 40
 _SECRET_NAME = re.compile(r"(?<![a-z])(solutions?|rubrics?|answer.?keys?)(?![a-z])", re.IGNORECASE)
 
 
-def where(name: str, notebook: Notebook, cell: Cell) -> str:
-    number = next(n for n, other in enumerate(notebook["cells"], 1) if other is cell)
-    return f"{name}.ipynb, cell {number}" + (f" ({grade_id(cell)})" if grade_id(cell) else "")
-
-
-def lint_source(notebooks: dict[str, Notebook], markers: Markers) -> Iterator[str]:
-    for name, notebook in notebooks.items():
+def lint_source(source: Source) -> Iterator[str]:
+    """Faults in the markers, the files' names and the points that prompts state."""
+    markers = source.markers
+    for name, notebook in source.notebooks.items():
         for cell in notebook["cells"]:
-            found = list(markers.problems(cell))
-            for (begin, _), flag in zip(markers.pairs, ("solution", "grade", "task"), strict=True):
-                if begin in cell["source"] and not grading(cell).get(flag):
-                    found.append(f"has {begin} but is not a {flag} cell")
-            yield from (f"{where(name, notebook, cell)} {problem}." for problem in found)
+            where = f"{name}.ipynb, {place(cell)}"
+            for problem in (*markers.unpaired(cell["source"]), *markers.misplaced(cell)):
+                yield f"{where} {problem}."
+            if Tag.SHOWS_SOLUTION not in tags(cell):
+                for problem in markers.misspelt(cell["source"], is_code(cell)):
+                    yield f"{where} {problem}. {how_to_mark(cell, Tag.SHOWS_SOLUTION)}"
+    yield from _lint_files(source)
+    yield from source.wrong_figures
 
 
-def lint_release(built: dict[str, Built], spec: AssignmentSpec, markers: Markers) -> Iterator[str]:
-    yield from _leaks(built, spec, markers)
-    for name, path in spec.support.items():
-        if _SECRET_NAME.search(name) or _holds_marker(path, markers):
-            yield f"{path} would be released, and seems to hold solutions. Move or rename it."
+def lint_release(source: Source, built: dict[str, Built], spec: AssignmentSpec) -> Iterator[str]:
+    """Leaks in the students' copy, and tests or rubrics that are not where they belong."""
+    rubrics = read_rubrics(spec.tests)
+    yield from _leaks(source, built, rubrics)
     skeleton = spec.editions[0]
     if not any(role(cell) == Role.CHECK for cell in skeleton.cells):
         return
-    for name, notebook in skeleton.notebooks.items():
-        yield from _stated_points(name, notebook)
-        for cell in built[name].master["cells"]:
-            if grading(cell).get("grade") and markers.pairs[1][0] in cell["source"]:
+    for stages in built.values():
+        for cell in stages.master["cells"]:
+            if grading(cell).get("grade") and source.markers.hidden_tests[0] in cell["source"]:
                 yield f"Cell {grade_id(cell)} has hidden tests, which belong in {spec.tests}."
     for cell in skeleton.cells:
-        if role(cell) == Role.ANSWER and not is_code(cell) and grade_id(cell) not in spec.rubrics:
-            yield f"The written answer {grade_id(cell)} has no section in {spec.tests}/rubrics.md."
+        if role(cell) == Role.ANSWER and not is_code(cell) and grade_id(cell) not in rubrics:
+            yield (
+                f"The written answer {grade_id(cell)} has no section in {spec.tests}/rubrics.md, "
+                "and no entry in a test file's RUBRICS."
+            )
 
 
-def _leaks(built: dict[str, Built], spec: AssignmentSpec, markers: Markers) -> Iterator[str]:
+def _lint_files(source: Source) -> Iterator[str]:
+    markers = source.markers
+    meant = {tag for cell in source.cells for tag in tags(cell)}
+    for name, path in source.support.items():
+        problems = []
+        if name in source.modules:
+            text = source.modules[name]
+            yield from (f"{path} {problem}." for problem in markers.unpaired(text))
+            problems += [f"has {b}, which stays in" for b, _ in markers.pairs[1:] if b in text]
+        elif _SECRET_NAME.search(name) or _holds_marker(path, markers):
+            problems.append("seems to hold solutions")
+        if path.suffix == ".py":
+            problems += markers.misspelt(path.read_text("utf-8", "replace"), in_code=True)
+        if problems and SUPPLIES + name not in meant:
+            yield (
+                f"{path} would be released, and {problems[0]}. Mend, move or rename it. "
+                f"If that is meant, add the line `### CELL supplies {name}` to any code cell."
+            )
+
+
+def _leaks(source: Source, built: dict[str, Built], rubrics: dict[str, str]) -> Iterator[str]:
+    markers = source.markers
     secrets = {
         line: f"the rubric of {cell_id}"
-        for cell_id, rubric in spec.rubrics.items()
+        for cell_id, rubric in rubrics.items()
         for line in [rubric, *(line for line in rubric.split("\n") if len(line) > 80)]
     }
+    for name, text in source.modules.items():
+        secrets |= dict.fromkeys(markers.regions(text), f"the hidden part of {name}")
     for stages in built.values():
         for cell in stages.solution["cells"]:
             whole = [cell["source"]] if grading(cell).get("solution") else []
@@ -75,13 +90,18 @@ def _leaks(built: dict[str, Built], spec: AssignmentSpec, markers: Markers) -> I
         squeeze(t): what for t, what in secrets.items() if len(squeeze(t)) >= _TELLING_LENGTH
     }
     for name, stages in built.items():
-        for cell in stages.released["cells"]:
+        for cell in stages.tagged["cells"]:
+            if {Tag.CLAIM, Tag.SHOWS_SOLUTION} & set(tags(cell)):
+                continue
             text = squeeze(cell["source"])
             found = [what for secret, what in telling.items() if secret in text]
-            found += ["its output"] * bool(cell.get("outputs"))
-            found += ["a marker"] * markers.found_in(cell["source"])
+            if cell.get("outputs"):
+                found.append("its output")
+            if markers.found_in(cell["source"]):
+                found.append("a marker")
             for what in dict.fromkeys(found):
-                yield f"{where(name, stages.released, cell)} would show students {what}."
+                advice = how_to_mark(cell, Tag.SHOWS_SOLUTION)
+                yield f"{name}.ipynb, {place(cell)} would show students {what}. {advice}"
 
 
 def _holds_marker(path: Path, markers: Markers) -> bool:
@@ -89,22 +109,3 @@ def _holds_marker(path: Path, markers: Markers) -> bool:
         return False
     with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
         return any(content.find(begin.encode()) >= 0 for begin, _ in markers.pairs)
-
-
-def _stated_points(name: str, notebook: Notebook) -> Iterator[str]:
-    totals: list[list[float]] = []
-    titles: list[str] = []
-    above: dict[int, list[float]] = {}
-    for cell in notebook["cells"]:
-        for level, title in headings(cell) if role(cell) == Role.PROMPT else ():
-            above = {outer: points for outer, points in above.items() if outer < level} | {
-                level: []
-            }
-            titles.append(title)
-            totals.append(above[level])
-        for points in above.values() if carries_points(cell) else ():
-            points.append(float(grading(cell)["points"]))
-    for title, points in zip(titles, totals, strict=True):
-        stated = STATED_POINTS.search(title)
-        if stated and not math.isclose(float(stated[1]), sum(points)):
-            yield f"{name}.ipynb: the cells under {title!r} carry {sum(points):g} points."

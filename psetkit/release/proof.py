@@ -1,161 +1,148 @@
-"""Running a set before it is released: the solution, the blank, and every known answer."""
+"""Running one edition of a set before it is released."""
 
 import copy
-from collections import defaultdict
-from collections.abc import Callable, Iterator
-from functools import partial
-from itertools import takewhile
+from collections.abc import Iterator
+from pathlib import Path
 
-from psetkit.course import Course
-from psetkit.model.edition import Edition
+from psetkit.authoring.build import Built, build_notebooks
+from psetkit.authoring.points import is_written, total
+from psetkit.authoring.roles import Tag, tags
+from psetkit.authoring.source import Source
+from psetkit.base.text import count
 from psetkit.judge.jobs import Fault, Graded, ProofRun
+from psetkit.judge.pool import Judges, start_judges
 from psetkit.judge.spec import AssignmentSpec
-from psetkit.judge.pool import start_judges
 from psetkit.marking.known import Known
-from psetkit.model.notebook import (
-    Cell,
-    Role,
-    carries_points,
-    grade_id,
-    is_code,
-    names_defined,
-    new_cell,
-    notes,
-    parse_notebook,
-    role,
-)
-from psetkit.release.build import Built
-from psetkit.authoring.variants import with_answer
-from psetkit.model.result import CellResult
+from psetkit.model.notebook import Cell, Role, carries_points, grade_id, is_code, role
+from psetkit.model.skeleton import annotate
+from psetkit.release import reviews, trials
 
-# Each automatic grade cell's result, with the error that its visible check raised.
-Outcomes = list[tuple[CellResult, str]]
+MOST_FOR_NONSENSE = 30
+# Some keys hardly move between draws, so a few of the source's numbers pass by chance.
+MOST_FOR_STALE = 0.25
+_IF_MEANT = f"If a check is meant to pay for this, add the line `### CELL {Tag.FREE_POINTS}` to it."
 
 
-def prove(
-    course: Course, assignment: str, spec: AssignmentSpec, built: dict[str, Built], known: list[Known]
-) -> list[str]:
-    """Every way in which the set fails to mark as its author means it to."""
-    skeleton = spec.editions[0]
-    by_cell = defaultdict(list)
-    for answer in known:
-        by_cell[answer.cell].append(answer)
-    ids = {grade_id(cell) for cell in skeleton.cells if role(cell) == Role.ANSWER}
-    problems = [
-        f"known.py names {c}, which is not an answer cell." for c in by_cell if c not in ids
-    ]
-    runs: list[ProofRun] = []
-    reviews: dict[str, Callable[[Graded], Iterator[str]]] = {}
-    for name, notebook in skeleton.notebooks.items():
-        solutions = {grade_id(cell): cell["source"] for cell in built[name].solution["cells"]}
-        solved = [
-            cell | {"source": solutions[grade_id(cell)]} if role(cell) == Role.ANSWER else cell
-            for cell in notebook["cells"]
+class Proof:
+    """`problems` are faults of the set. `objections` may be faults of this draw alone."""
+
+    def __init__(
+        self, source: Source, built: dict[str, Built], known: list[Known], modules: dict[str, Path]
+    ) -> None:
+        self.problems: list[str] = []
+        self.objections: list[str] = []
+        self.earnings: list[str] = []
+        self._source, self._known, self._modules = source, known, modules
+        self._blank, self._with_claims, self._solved = {}, {}, {}
+        for name, stages in built.items():
+            cells = self._annotated(stages)
+            self._blank[name] = trials.without_claims(cells)
+            self._with_claims[name] = trials.solved_cells(cells, stages)
+            self._solved[name] = trials.without_claims(self._with_claims[name])
+
+    def run(self, spec: AssignmentSpec, *, is_new_draw: bool) -> None:
+        """Run the solution, the blank, the known answers and nonsense."""
+        cells = [cell for cells in self._with_claims.values() for cell in cells]
+        if not any(carries_points(cell) or Tag.CLAIM in tags(cell) for cell in cells):
+            return
+        answer_ids = {grade_id(cell) for cell in cells if role(cell) == Role.ANSWER}
+        for cell_id in dict.fromkeys(a.cell for a in self._known if a.cell not in answer_ids):
+            self.problems.append(f"A known answer names {cell_id}, which is not an answer cell.")
+        course, assignment = self._source.course, self._source.assignment
+        with start_judges(course, assignment, spec, 2 + len(answer_ids)) as judges:
+            # A draw that fails here is spared the rest. Known answers rest on the solution too.
+            self._prove_solution(
+                judges,
+                is_new_draw and spec.editions[0].edition.givens != self._source.edition.givens,
+            )
+            if not (self.problems or self.objections):
+                self._prove_answers(judges, spec)
+
+    def _prove_solution(self, judges: Judges, has_new_givens: bool) -> None:
+        solutions = [self._trial("the solution of", n, c) for n, c in self._with_claims.items()]
+        blanks = [
+            ProofRun(f"the blank {name}", cells)
+            for name, cells in self._blank.items()
+            if any(map(carries_points, cells))
         ]
-        planned = [
-            (ProofRun(f"the solution of {name}", solved), _review_solution),
-            (ProofRun(f"the blank {name}", notebook["cells"]), _review_blank),
-        ]
-        for index, cell in enumerate(solved):
-            if role(cell) == Role.ANSWER and is_code(cell) and (answers := by_cell[grade_id(cell)]):
-                cells = _known_cells(solved, index, answers, skeleton.edition)
-                run = ProofRun(f"the known answers to {grade_id(cell)}", cells)
-                planned.append((run, partial(_review_known, answers)))
-        runs += [run for run, _ in planned]
-        reviews |= {run.name: review for run, review in planned}
+        stale = list(self._stale_trials()) if has_new_givens else []
+        printed = list(self._printed_trials()) if has_new_givens else []
+        graded = self._grade(judges, [*solutions, *stale, *printed, *blanks])
+        if self.problems:
+            return
+        for run in solutions:
+            self.problems += reviews.review_solution(graded[run.name])
+            self.objections += reviews.false_claims(graded[run.name])
+        for run in blanks:
+            self.problems += reviews.review_blank(graded[run.name])
+        earned, where = reviews.best_earnings([graded[run.name] for run in stale])
+        automatic = total(cell for cell in self._source.cells if not is_written(cell))
+        if earned and earned >= MOST_FOR_STALE * automatic:
+            self.objections.append(f"The source's own numbers earn {where}. {_IF_MEANT}")
+        if stale:
+            self.earnings.append(f"The source's own numbers earn {count(earned, 'point')}.")
+        earned, where = reviews.best_earnings([graded[run.name] for run in printed])
+        if earned:
+            self.objections.append(f"The printed figures earn {where}. {_IF_MEANT}")
 
-    found: dict[str, list[str]] = {}
-    with start_judges(course, assignment, spec, len(runs)) as judges:
-        for run, outcome in judges.map(runs):
-            if isinstance(outcome, Fault):
-                found[run.name] = [f"Grading {run.name} failed: {outcome.message}"]
+    def _prove_answers(self, judges: Judges, spec: AssignmentSpec) -> None:
+        nonsense, known = [], []
+        for name, solved in self._solved.items():
+            if cells := trials.nonsense_cells(solved, self._blank[name]):
+                nonsense.append(self._trial("nonsense in", name, cells))
+            for index, cell in enumerate(solved):
+                answers = self._answers_to([cell], "right", "wrong") if is_code(cell) else []
+                if answers:
+                    cells = trials.known_cells(solved, index, answers, spec.editions[0].edition)
+                    run = self._trial(f"the known answers to {grade_id(cell)} in", name, cells)
+                    known.append((run, answers))
+        # Later questions have more to run first, so they start first.
+        graded = self._grade(judges, [*nonsense, *(run for run, _ in reversed(known))])
+        for run, answers in known:
+            if run.name in graded:
+                self.problems += reviews.review_known(answers, graded[run.name])
+        earned, where = reviews.best_earnings(
+            [graded[r.name] for r in nonsense if r.name in graded]
+        )
+        if earned > MOST_FOR_NONSENSE:
+            self.problems.append(
+                f"Functions that return a constant, an argument or a sum of their arguments earn "
+                f"{count(earned, 'point')}, and may earn {MOST_FOR_NONSENSE}: {where}. {_IF_MEANT}"
+            )
+        if nonsense:
+            self.earnings.insert(0, f"Nonsense earns {count(earned, 'point')}.")
+
+    def _stale_trials(self) -> Iterator[ProofRun]:
+        for name, stages in build_notebooks(self._source, self._source.edition).items():
+            if any(role(cell) == Role.CHECK for cell in self._solved[name]):
+                before = trials.without_claims(trials.solved_cells(self._annotated(stages), stages))
+                cells = trials.stale_cells(self._solved[name], before)
+                yield self._trial("the source's own numbers in", name, cells)
+
+    def _printed_trials(self) -> Iterator[ProofRun]:
+        for name, solved in self._solved.items():
+            if answers := self._answers_to(solved, "printed"):
+                cells = trials.printed_cells(solved, answers)
+                yield self._trial("the printed figures in", name, cells)
+
+    def _answers_to(self, cells: list[Cell], *kinds: str) -> list[Known]:
+        ids = {grade_id(cell) for cell in cells}
+        return [answer for answer in self._known if answer.cell in ids and answer.kind in kinds]
+
+    def _annotated(self, stages: Built) -> list[Cell]:
+        tests = self._source.course.tests(self._source.assignment)
+        cells: list[Cell] = annotate(copy.deepcopy(stages.tagged), stages.masters(), tests)["cells"]
+        return cells
+
+    def _trial(self, what: str, notebook: str, cells: list[Cell]) -> ProofRun:
+        return ProofRun(f"{what} {notebook}", cells)
+
+    def _grade(self, judges: Judges, runs: list[ProofRun]) -> dict[str, Graded]:
+        outcomes = {run.name: outcome for run, outcome in judges.map(runs)}
+        graded = {}
+        for run in runs:
+            if isinstance(outcome := outcomes[run.name], Fault):
+                self.problems.append(f"Grading {run.name} failed: {outcome.message}")
             else:
-                found[run.name] = list(reviews[run.name](outcome))
-    # Known answers are built on the solution, so its faults would only repeat in them.
-    basics = [p for t in runs if not t.name.startswith("the known") for p in found[t.name]]
-    return problems + (basics or [problem for run in runs for problem in found[run.name]])
-
-
-def _known_cells(
-    solved: list[Cell], index: int, answers: list[Known], edition: Edition
-) -> list[Cell]:
-    """The solution up to a question, then each answer to it in turn with the question's checks."""
-    cell = solved[index]
-    lead = [c for c in solved[:index] if is_code(c) and role(c) not in (Role.CHECK, Role.TEST)]
-    lead = [new_cell("code", c["source"], Role.OPEN) for c in lead]
-    rest = [c for c in solved[index:] if is_code(c)]
-    first = next((n for n, c in enumerate(rest) if carries_points(c)), 0)
-    tail = rest[: first + 1] + list(takewhile(lambda c: role(c) != Role.ANSWER, rest[first + 1 :]))
-    while len(tail) > 1 and not carries_points(tail[-1]):
-        tail.pop()
-    stale = names_defined(cell["source"]).difference(*(names_defined(c["source"]) for c in lead))
-    forget = f"[globals().pop(name, None) for name in {sorted(stale)}];"
-    cells = lead
-    for answer in answers:
-        variant = cell | {"source": with_answer(cell["source"], answer.text, edition)}
-        cells += copy.deepcopy([new_cell("code", forget, Role.OPEN), variant, *tail[1:]])
-    return cells
-
-
-def _cells(graded: Graded) -> list[Cell]:
-    (content,) = graded.notebooks.values()
-    cells: list[Cell] = parse_notebook(content)["cells"]
-    return cells
-
-
-def _outcomes(graded: Graded) -> Outcomes:
-    cells = filter(carries_points, _cells(graded))
-    return [
-        (result, notes(cell).get("error", "") if role(cell) == Role.CHECK else "")
-        for cell, result in zip(cells, graded.result.cells, strict=True)
-        if result.kind == "automatic"
-    ]
-
-
-def _losses(result: CellResult) -> str:
-    lost = (finding for finding in result.findings if finding.earned < finding.points)
-    return "; ".join(f"{finding.title}: {finding.message}" for finding in lost)
-
-
-def _review_solution(graded: Graded) -> Iterator[str]:
-    cells = _cells(graded)
-    judged = any(role(cell) == Role.CHECK for cell in cells)
-    for number, cell in enumerate(cells, 1):
-        meant = "raises-exception" in cell["metadata"].get("tags", ()) and role(cell) != Role.CHECK
-        if judged and notes(cell).get("error") and not meant:
-            yield f"The solution fails in cell {grade_id(cell) or number}: {notes(cell)['error']}"
-    for result, _ in _outcomes(graded):
-        if losses := _losses(result):
-            yield f"The solution loses points in cell {result.id}. {losses}"
-
-
-def _review_blank(graded: Graded) -> Iterator[str]:
-    checks = {grade_id(cell) for cell in _cells(graded) if role(cell) == Role.CHECK}
-    for result, error in _outcomes(graded):
-        if result.score:
-            passed = "; ".join(finding.title for finding in result.findings if finding.earned)
-            yield f"A blank notebook earns {result.score:g} in cell {result.id}: {passed}"
-        if result.id in checks and not error:
-            yield f"The visible check in cell {result.id} passes on a blank notebook."
-
-
-def _review_known(answers: list[Known], graded: Graded) -> Iterator[str]:
-    outcomes = _outcomes(graded)
-    each = len(outcomes) // len(answers)
-    for number, answer in enumerate(answers):
-        own = outcomes[number * each : (number + 1) * each]
-        losses = "; ".join(filter(None, (_losses(result) for result, _ in own)))
-        named = [finding.misconception for result, _ in own for finding in result.findings]
-        errors = "; ".join(error for _, error in own if error)
-        subject = f"The known {answer.kind} answer {number + 1} to {answer.cell} ({_gist(answer)})"
-        if answer.kind == "right" and (losses or errors):
-            yield f"{subject} does not pass. {losses or errors}"
-        elif answer.kind == "wrong" and not losses:
-            yield f"{subject} earns every point."
-        elif answer.kind == "wrong" and answer.says not in named and answer.says not in losses:
-            yield f"{subject} is not told {answer.says!r}, but: {losses}"
-
-
-def _gist(answer: Known) -> str:
-    text = " ".join(answer.text.split())
-    return f"`{text}`" if len(text) < 70 else f"`…{text[-66:]}`"
+                graded[run.name] = outcome
+        return graded

@@ -1,140 +1,148 @@
 """The release from start to end. Nothing is written until every check has passed."""
 
-from psetkit.model.edition import holder_key
-import json
-from contextlib import chdir, closing
-from itertools import islice
+from collections.abc import Iterator, Sequence
+from contextlib import chdir, closing, contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import nbformat
 
-from psetkit.course import Course
-from psetkit.model.edition import Edition
+from psetkit.authoring.beside_tests import known_answers
+from psetkit.authoring.build import build_notebooks, stub_module
+from psetkit.authoring.points import is_written, total
+from psetkit.authoring.source import Source
 from psetkit.base.errors import PsetError
 from psetkit.base.files import fill_folder
-from psetkit.judge.spec import AssignmentSpec
-from psetkit.model.notebook import Notebook, carries_points, grade_id, grading, is_code
+from psetkit.base.text import count, listed
+from psetkit.course import Course
+from psetkit.course.releases import History
 from psetkit.gradebook.cells import record_release
-from psetkit.release.build import Built, build
-from psetkit.release.editions import candidates, carried_forward
+from psetkit.judge.spec import AssignmentSpec
+from psetkit.model.edition import Edition
+from psetkit.release.editions import draws, earlier_editions, settled_edition
 from psetkit.release.lint import lint_release, lint_source
-from psetkit.authoring.markers import Markers
-from psetkit.release.proof import prove
-from psetkit.authoring.render import render, source_edition
-from psetkit.authoring.source import known_answers, source_notebooks
-from psetkit.course.releases import History, released_notebooks, support_files
-from psetkit.model.edition import PastEdition
+from psetkit.release.proof import Proof
 from psetkit.sandbox.host.support import confinement_problem
-from psetkit.model.skeleton import Skeleton, annotate, read_rubrics
 
 # A fault that outlasts this many draws is the set's, and not the draw's.
-PROVED_DRAWS = 3
+FAULTY_DRAWS = 3
+# A false claim is often just the draw's, but each try costs a run of the solution.
+PROVED_DRAWS = 20
 
 
 def release(course: Course, assignment: str, *, record: bool = True) -> list[str]:
     """Write `release/` and the gradebook's cells. Returns what to tell the instructor."""
+    with course.lock(assignment), _proved(course, assignment) as proved:
+        return proved.publish(record)
+
+
+def prove_only(course: Course, assignment: str, questions: Sequence[str]) -> list[str]:
+    """Prove some questions, and write nothing. Returns what to tell the author."""
+    with _proved(course, assignment, questions) as proved:
+        subject = f"{listed(questions)} of {assignment}, {_edition_name(course)}"
+        return [f"Proved {subject}. Nothing was written.", *proved.account()]
+
+
+@contextmanager
+def _proved(course: Course, assignment: str, only: Sequence[str] = ()) -> Iterator["_Release"]:
     # Only the instructor's code runs here. Confining it where we can proves that it works so.
     course.settings.unconfined |= bool(confinement_problem())
-    with course.lock(assignment), chdir(course.root):
-        return _Release(course, assignment).publish(record)
+    with chdir(course.root), TemporaryDirectory(prefix="psetkit-") as scratch:
+        proved = _Release(Source(course, assignment, only), Path(scratch))
+        proved.prove()
+        yield proved
 
 
 class _Release:
-    def __init__(self, course: Course, assignment: str) -> None:
-        self.course, self.assignment = course, assignment
-        self.markers = Markers(course.config)
-        self.notebooks = source_notebooks(course, assignment)
-        self._refuse(list(lint_source(self.notebooks, self.markers)))
-        self.source = source_edition(self.notebooks.values())
-        self.known = known_answers(course, assignment)
-        self.history = History.load(course, assignment)
-        self.support = support_files(course, course.source(assignment))
+    def __init__(self, source: Source, scratch: Path) -> None:
+        self.source, self.course, self.assignment = source, source.course, source.assignment
+        self._refuse(list(lint_source(source)))
+        self.known = known_answers(source)
+        self.history = History.load(self.course, self.assignment)
+        stubs = {name: stub_module(source, text).encode() for name, text in source.modules.items()}
+        fill_folder(scratch, stubs)
+        self.support = source.support | {name: scratch / name for name in stubs}
+
+    def prove(self) -> None:
+        """Prove the settled edition, or draw until one passes."""
+        if edition := settled_edition(self.source, self.history):
+            self._try(edition, is_new_draw=False)
+        elif (seed := self.course.settings.edition) is not None:
+            self._draw(seed)
+        self._refuse(self.proof.problems or self.proof.objections)
 
     def publish(self, record: bool) -> list[str]:
+        """Write what has been proved."""
         course, assignment = self.course, self.assignment
-        edition, built = self._proved_edition()
-        self._keep_earlier_editions(edition)
-        masters = {name: stages.master for name, stages in built.items()}
+        if (seed := course.settings.edition) is not None:
+            pinned = self.history.draws[seed]
+            pinned.options = (pinned.options or {}) | self.edition.options
+        self.history.past = earlier_editions(self.source, self.history, self.edition)
+        masters = {name: stages.master for name, stages in self.built.items()}
         notices = record_release(course, assignment, masters) if record else []
         self.history.save(course, assignment)
         files: dict[str, bytes | Path] = dict(self.support)
-        for name, stages in built.items():
+        for name, stages in self.built.items():
             files[f"{name}.ipynb"] = (nbformat.writes(stages.released) + "\n").encode()
         course.release(assignment).mkdir(parents=True, exist_ok=True)
         fill_folder(course.release(assignment), files)
+        if left_out := course.settings.leave_out.get(assignment):
+            notices.insert(0, f"Left out: {', '.join(left_out)}.")
         if course.submitters(assignment):
             notices.append(
                 f"Work has come in: `psetkit grade {assignment}` lists whose score changes."
             )
-        return [*self._account(built), *notices]
+        done = f"Released {assignment}, {_edition_name(course)}, to {course.release(assignment)}."
+        return [done, *self.account(), *notices]
 
-    def _proved_edition(self) -> tuple[Edition, dict[str, Built]]:
-        problems: list[str] = []
-        with closing(candidates(self.course, self.assignment, self.source, self.history)) as draws:
-            for edition, draw in islice(draws, PROVED_DRAWS):
-                built = self._build(edition)
-                spec = self._spec(built)
-                self._refuse(list(lint_release(built, spec, self.markers)))
-                if any(map(carries_points, spec.editions[0].cells)):
-                    problems = prove(self.course, self.assignment, spec, built, self.known)
-                if not problems:
-                    if draw and (seed := self.course.settings.edition) is not None:
-                        self.history.draws[seed] = draw
-                    break
-        self._refuse(problems)
-        return edition, built
-
-    def _build(self, edition: Edition) -> dict[str, Built]:
-        return {
-            name: build(self.course, self.assignment, name, render(notebook, edition))
-            for name, notebook in self.notebooks.items()
-        }
-
-    def _spec(self, built: dict[str, Built]) -> AssignmentSpec:
-        released = {name: stages.released for name, stages in built.items()}
-        masters = {
-            name: {grade_id(cell): cell["source"] for cell in stages.master["cells"]}
-            for name, stages in built.items()
-        }
-        tests = self.course.tests(self.assignment)
-        return AssignmentSpec.of(released, masters, tests, self.support)
-
-    def _keep_earlier_editions(self, current: Edition) -> None:
-        earlier = list(self.history.past)
-        if outgoing := released_notebooks(self.course, self.assignment):
-            holders = list(map(holder_key, self.course.submitters(self.assignment)))
-            earlier.append(PastEdition(outgoing, holders))
-        kept: dict[str, PastEdition] = {}
-        for old in earlier:
-            edition = carried_forward(Edition.of(next(iter(old.notebooks.values()))), current)
-            if edition.id != current.id:
-                notebooks = {
-                    n: stages.released for n, stages in self._build(edition).items()
-                }
-                holders = kept[edition.id].holders if edition.id in kept else []
-                kept[edition.id] = PastEdition(notebooks, sorted({*holders, *old.holders}))
-        self.history.past = list(kept.values())
-
-    def _account(self, built: dict[str, Built]) -> list[str]:
-        cells = [
-            c for stages in built.values() for c in stages.released["cells"] if carries_points(c)
+    def account(self) -> list[str]:
+        """The points, and what proved them."""
+        cells, kinds = self.source.cells, [answer.kind for answer in self.known]
+        if not total(cells):
+            return []
+        return [
+            f"{count(total(cells), 'point')}, {total(filter(is_written, cells)):g} of them for "
+            f"written answers. Proved on the solution, the blank, {kinds.count('right')} right and "
+            f"{kinds.count('wrong')} wrong answers.",
+            *self.proof.earnings,
         ]
-        seed = self.course.settings.edition
-        edition = "" if seed is None else f", edition {seed},"
-        lines = [f"Released {self.assignment}{edition} to {self.course.release(self.assignment)}."]
-        if cells:
-            total = sum(grading(cell)["points"] for cell in cells)
-            prose = sum(grading(cell)["points"] for cell in cells if not is_code(cell))
-            kinds = [answer.kind for answer in self.known]
-            lines.append(
-                f"{total:g} points, {prose:g} of them for written answers. Proved on the solution, "
-                f"the blank, {kinds.count('right')} right and {kinds.count('wrong')} wrong answers."
-            )
-        return lines
+
+    def _draw(self, seed: int) -> None:
+        faulty = 0
+        with closing(draws(self.source, self.history, seed)) as candidates:
+            for number, draw in enumerate(candidates, 1):
+                givens = self.source.edition.givens | draw.givens
+                self._try(Edition(givens, draw.options or {}), is_new_draw=True)
+                faulty += bool(self.proof.problems)
+                if not (self.proof.problems or self.proof.objections):
+                    self.history.draws[seed] = draw
+                    return
+                if faulty == FAULTY_DRAWS or number == PROVED_DRAWS:
+                    return
+
+    def _try(self, edition: Edition, *, is_new_draw: bool) -> None:
+        source = self.source
+        self.edition, self.built = edition, build_notebooks(source, edition)
+        self.spec = AssignmentSpec.of(
+            {name: stages.released for name, stages in self.built.items()},
+            {name: stages.masters() for name, stages in self.built.items()},
+            self.course.tests(self.assignment),
+            self.support,
+        )
+        self._refuse(list(lint_release(source, self.built, self.spec)))
+        solved_modules = {name: source.support[name] for name in source.modules}
+        self.proof = Proof(source, self.built, self.known, solved_modules)
+        self.proof.run(self.spec, is_new_draw=is_new_draw)
 
     def _refuse(self, problems: list[str]) -> None:
         if problems:
             listing = "".join(f"\n- {problem}" for problem in problems)
             raise PsetError(
-                f"{self.assignment} was not released, and nothing was changed.{listing}"
+                f"{self.assignment}, {_edition_name(self.course)}, was not released, and nothing "
+                f"was changed.{listing}"
             )
+
+
+def _edition_name(course: Course) -> str:
+    seed = course.settings.edition
+    return "the source's edition" if seed is None else f"edition {seed}"

@@ -6,9 +6,9 @@ import random
 import shutil
 from collections import defaultdict
 
-from psetkit.authoring.markers import Markers
+from psetkit.authoring.beside_tests import known_answers
 from psetkit.authoring.render import render
-from psetkit.authoring.source import known_answers, source_notebooks
+from psetkit.authoring.source import Source
 from psetkit.authoring.variants import with_answer
 from psetkit.base.errors import PsetError
 from psetkit.base.files import write_whole
@@ -37,7 +37,7 @@ def synthetic_class(course: Course, assignment: str, size: int, seed: int = 0) -
         student, rng = f"{PREFIX}{number:04}", random.Random(f"{seed} {number}")
         blank = number == 2 or (number > 2 and rng.random() < BLANK_SHARE)
         ability = rng.betavariate(4, 1.5)
-        work[student] = {}
+        work[student] = {} if blank else dict(answers.modules)
         for name, notebook in copy.deepcopy(released).items():
             notebook["metadata"]["authors"] = [{"name": student}]
             for cell in notebook["cells"]:
@@ -67,15 +67,16 @@ def submit(course: Course, assignment: str, work: Work) -> None:
 
 class _Answers:
     def __init__(self, course: Course, assignment: str, edition: Edition) -> None:
-        markers = Markers(course.config)
+        source = Source(course, assignment)
+        self.modules = {n: source.markers.without(t).encode() for n, t in source.modules.items()}
         self.edition = edition
         self.solutions = {
-            (name, grade_id(cell)): markers.without(cell["source"])
-            for name, notebook in source_notebooks(course, assignment).items()
+            (name, grade_id(cell)): source.markers.without(cell["source"])
+            for name, notebook in source.notebooks.items()
             for cell in render(notebook, edition)["cells"]
         }
         self.known: dict[tuple[str, str], list[Known]] = defaultdict(list)
-        for answer in known_answers(course, assignment):
+        for answer in known_answers(source):
             self.known[answer.cell, answer.kind].append(answer)
 
     def solution(self, name: str, cell: Cell) -> str:

@@ -6,9 +6,10 @@ import json
 import pytest
 from kit import cell_of, code_cell, insert_after, text_cell
 
+from psetkit.authoring.roles import read_roles
 from psetkit.base.files import digest_files, regular_files
 
-TESTS, KNOWN = "grader_tests/circles/test_answers.py", "grader_tests/circles/known.py"
+TESTS = "grader_tests/circles/test_answers.py"
 
 
 def in_cell(cell_id, old, new):
@@ -36,28 +37,25 @@ def with_cell(cell):
     return lambda kit: kit.save_source(insert_after(kit.source(), "q1", cell | {"id": "new"}))
 
 
-def set_points(kit, cell_id, points):
-    source = kit.source()
-    cell_of(source, cell_id)["metadata"]["nbgrader"]["points"] = points
-    kit.save_source(source)
-
-
 HIDDEN = "\n### BEGIN HIDDEN TESTS\nassert pond\n### END HIDDEN TESTS"
 FAULTS = {
     "wrong solution": (in_cell("q1-answer", "**2", "**3"), "solution loses points in cell q1"),
     "failing solution": (with_cell(code_cell("1 / 0")), "fails in cell 6: ZeroDivisionError"),
     "blank earns": (in_cell("q3-answer", "= ...", "= 'B'\nx = ..."), "blank notebook earns 1"),
     "toothless check": (in_cell("q2", "check.number", "dict  # "), "q2 passes on a blank"),
-    "points": (lambda kit: set_points(kit, "q2", 4), "'2. A number (2 points)' carry 4"),
+    "points": (in_cell("q2-prompt", "[[points]]", "4 points"), "but the cells carry 2 points"),
     "shares": (in_file(TESTS, '"q2")', '"q2", share=0.5)'), "cell q2 do not add up"),
     "test without a cell": (in_file(TESTS, '"q4"', '"q9"'), "test_path names the cell q9"),
     "cell without a test": (in_file(TESTS, "def test_path", "def path"), "q4 has no test"),
     "unmarked test": (in_file(TESTS, '@pytest.mark.cell("q4")', ""), "test_path has no"),
     "test file broken": (in_file(TESTS, "import math", "import mathh"), "mathh"),
-    "right answer fails": (in_file(KNOWN, "r * r / 2", "r * r / 3"), "right answer 1 to q1-answer"),
-    "wrong answer passes": (in_file(KNOWN, '= "A"', '= "B"'), "earns every point"),
-    "wrong message": (in_file(KNOWN, "a volume", "a cube"), "is not told 'Area scaled like a cube"),
-    "known cell": (in_file(KNOWN, '"q4-answer"', '"q44"'), "names q44"),
+    "right answer fails": (in_file(TESTS, "r * r / 2", "r * r / 3"), "right answer 1 to q1-answer"),
+    "wrong answer passes": (in_file(TESTS, '= "A"', '= "B"'), "earns every point"),
+    "wrong message": (
+        in_file(TESTS, "says=VOLUME", "says=LENGTH"),
+        "is not told 'Area scaled like a len",
+    ),
+    "known cell": (in_file(TESTS, '"q4-answer"', '"q44"'), "names q44"),
     "misspelt marker": (in_cell("q1-answer", "BEGIN SOLUTION", "BEGIN SOLUTON"), "(q1-answer)"),
     "both misspelt": (in_cell("q1-answer", " SOLUTION", " solution"), "misspelt"),
     "misspelt hidden test": (with_cell(code_cell(HIDDEN.replace("TESTS", "TEST"))), "misspelt"),
@@ -133,12 +131,11 @@ def test_questions_change_after_work_is_in_and_marks_are_kept(kit):
             grade.manual_score, grade.needs_manual_grade = points, False
         gradebook.db.commit()
 
-    source = kit.source()
+    source = read_roles(kit.source())
     added = copy.deepcopy(cell_of(source, "q2")) | {"id": "q2b"}
     added["metadata"]["nbgrader"] |= {"grade_id": "q2b", "points": 1}
     cell_of(source, "q1")["metadata"]["nbgrader"]["points"] = 4
     cell_of(source, "q1-prompt")["source"] = "## 1. A function, reworded (4 points)"
-    cell_of(source, "q2-prompt")["source"] = "## 2. A number (3 points)"
     source["cells"] = [cell for cell in source["cells"] if not cell["id"].startswith("q4")]
     kit.save_source(insert_after(source, "q2", added))
     tests = (kit.root / TESTS).read_text().partition('@pytest.mark.cell("q4")')[0]
@@ -146,8 +143,6 @@ def test_questions_change_after_work_is_in_and_marks_are_kept(kit):
         '@pytest.mark.cell("q2b")\ndef test_size(student):\n    assert student.number("pond") > 9'
     )
     (kit.root / TESTS).write_text(tests + new_test)
-    known = [line for line in (kit.root / KNOWN).read_text().split("\n") if "q4-answer" not in line]
-    (kit.root / KNOWN).write_text("\n".join(known))
 
     assert "dropped-marks-1.csv" in kit.psetkit("release").out
     assert "bo,q4,1" in (kit.root / "exports/circles/dropped-marks-1.csv").read_text()
@@ -173,11 +168,11 @@ def test_an_edition_changes_givens_prompts_and_keys(kit):
     radius = json.loads(first)["metadata"]["psetkit"]["givens"]["RADIUS"]
     assert radius != "2.5" and f"radius {radius} m" in first and "2031" not in first
     kit.submit("ada", kit.solved(edition_answers(kit)))
-    kit.submit("copies", kit.solved({"q2-answer": "pond = 19.63"}))
+    kit.submit("copies", kit.solved(edition_answers(kit) | {"q2-answer": "pond = 19.63"}))
     kit.psetkit("grade")
     assert kit.result("ada").automatic_score == 8
-    assert kit.scores()["copies"] == {"q1": 3, "q2": 0, "q3": 0, "q4": 2, "q5": None}
-    in_file("grader_tests/circles/edition.py", "21, 90", "91, 99")(kit)
+    assert kit.scores()["copies"] == {"q1": 3, "q2": 0, "q3": 1, "q4": 2, "q5": None}
+    in_file(TESTS, "30, 90", "91, 99")(kit)
     kit.psetkit("release")
     assert kit.path("release").read_text() == first
 
@@ -200,8 +195,8 @@ def test_work_is_graded_against_the_edition_that_it_was_released_under(kit):
 
 def test_an_edition_that_cannot_be_drawn_names_the_objection(kit):
     kit.configure("c.PsetKit.edition = 1")
-    in_file("grader_tests/circles/edition.py", "rng.randrange(21, 90) / 10", "2.5")(kit)
-    assert "the source's answer would pass" in kit.psetkit("release", ok=False).err
+    in_file("grader_tests/circles/edition.py", "", "objections = lambda *_: ['too dull']")(kit)
+    assert "The last objection: too dull" in kit.psetkit("release", ok=False).err
 
 
 def test_new_adds_a_set_to_a_course_and_never_overwrites_one(kit):

@@ -5,18 +5,24 @@ import logging
 import re
 from dataclasses import dataclass
 
+from nbformat import v4
 from nbgrader.converters import GenerateAssignment
 from nbgrader.preprocessors import ClearSolutions, SaveCells
 from traitlets.utils.importstring import import_item
 
-from psetkit.course import Course
+from psetkit.authoring.render import render
+from psetkit.authoring.roles import Tag, forget_notes, tags
+from psetkit.authoring.source import Source
 from psetkit.base.errors import PsetError
+from psetkit.course import Course
+from psetkit.model.edition import Edition
 from psetkit.model.notebook import (
     Cell,
     Notebook,
     Role,
     grade_id,
     grading,
+    imports,
     is_code,
     is_placeholder,
     notes,
@@ -24,19 +30,36 @@ from psetkit.model.notebook import (
     seal,
     statements,
 )
-from psetkit.model.skeleton import CHECK_LABEL, annotate
+from psetkit.model.skeleton import CHECK_LABEL, SUMMARY_CALL, annotate
 
-_SUMMARY_CALL = "selfcheck.summary()"
+_FIND_HANDOUT = """\
+# If a module is not found, open this notebook in the unzipped handout, or on Colab upload
+# {assignment}-handout.zip. Then restart the kernel. Don't pip install the course's own packages.
+import sys
+from pathlib import Path
+
+sys.path[:0] = [f"{{path}}/{assignment}" for path in Path().glob("{assignment}-handout*.zip")]
+
+"""
 _silent = logging.Logger("psetkit.silent", logging.CRITICAL)
 
 
 @dataclass
 class Built:
-    """One notebook at three stages: with solutions, with hidden tests only, and with neither."""
+    """One notebook at each stage on its way to students."""
 
     solution: Notebook
-    master: Notebook
-    released: Notebook
+    master: Notebook  # without solutions
+    tagged: Notebook  # without hidden tests either
+    released: Notebook  # without claims and the author's tags either
+
+    def solutions(self) -> dict[str, str]:
+        """By grade id, each cell's source with its solution."""
+        return {grade_id(cell): cell["source"] for cell in self.solution["cells"]}
+
+    def masters(self) -> dict[str, str]:
+        """By grade id, each cell's source with its hidden tests."""
+        return {grade_id(cell): cell["source"] for cell in self.master["cells"]}
 
 
 class _ClearSolutions(ClearSolutions):
@@ -53,7 +76,23 @@ class _ClearSolutions(ClearSolutions):
         return bool(super()._replace_solution_region(cell, language) or removed)
 
 
-def build(course: Course, assignment: str, name: str, notebook: Notebook) -> Built:
+def build_notebooks(source: Source, edition: Edition) -> dict[str, Built]:
+    """Each of the source's notebooks in this edition."""
+    return {
+        name: _build(source.course, source.assignment, name, render(notebook, edition))
+        for name, notebook in source.notebooks.items()
+    }
+
+
+def stub_module(source: Source, text: str) -> str:
+    """A module's text with a stub in place of each solution."""
+    cell = v4.new_code_cell(text)
+    _ClearSolutions(config=source.course.config)._replace_solution_region(cell, "python")
+    return f"{cell['source'].rstrip()}\n"
+
+
+def _build(course: Course, assignment: str, name: str, notebook: Notebook) -> Built:
+    _find_handout(course, assignment, notebook)
     _list_questions(course, assignment, name, notebook)
     resources = {
         "nbgrader": {"assignment": assignment, "notebook": name},
@@ -75,7 +114,26 @@ def build(course: Course, assignment: str, name: str, notebook: Notebook) -> Bui
     notebook["metadata"].pop("widgets", None)
     for cell in notebook["cells"]:
         _finish(cell)
-    return Built(solution, master, notebook)
+    released = copy.deepcopy(notebook)
+    released["cells"] = [cell for cell in released["cells"] if Tag.CLAIM not in tags(cell)]
+    for cell in released["cells"]:
+        forget_notes(cell)
+    return Built(solution, master, notebook, released)
+
+
+def _find_handout(course: Course, assignment: str, notebook: Notebook) -> None:
+    """Let the first import of the course's own packages find them in the handout's zip."""
+    ours = {"psetkit", *course.settings.handout_packages}
+    for cell in filter(is_code, notebook["cells"]):
+        if "-handout" in cell["source"]:
+            return  # The author has seen to it.
+        if any(module.partition(".")[0] in ours for module in imports(cell["source"])):
+            can_take_lines = (
+                not cell["source"].startswith("%%") and "__future__" not in cell["source"]
+            )
+            if can_take_lines and Tag.CLAIM not in tags(cell) and not grading(cell).get("solution"):
+                cell["source"] = _FIND_HANDOUT.format(assignment=assignment) + cell["source"]
+                return
 
 
 def _finish(cell: Cell) -> None:
@@ -100,4 +158,4 @@ def _list_questions(course: Course, assignment: str, name: str, notebook: Notebo
     listed = "".join(f"        {row},\n" for row in rows)
     arguments = f"    [\n{listed}    ],\n    {written!r},\n    {name + '.ipynb'!r},\n"
     for cell in filter(is_code, notebook["cells"]):
-        cell["source"] = cell["source"].replace(_SUMMARY_CALL, f"selfcheck.summary(\n{arguments})")
+        cell["source"] = cell["source"].replace(SUMMARY_CALL, f"selfcheck.summary(\n{arguments})")

@@ -1,0 +1,180 @@
+"""The cells of each run in a proof: the solution, known answers, nonsense and stale numbers."""
+
+import ast
+import copy
+from collections.abc import Collection, Iterator
+from itertools import takewhile
+
+from psetkit.authoring.build import Built
+from psetkit.authoring.names import defined_by, names_read, needed_by
+from psetkit.authoring.roles import Tag, tags
+from psetkit.authoring.variants import with_answer
+from psetkit.marking.known import Known
+from psetkit.model.edition import Edition
+from psetkit.model.notebook import (
+    Cell,
+    Role,
+    carries_points,
+    grade_id,
+    is_code,
+    is_placeholder,
+    names_bound,
+    names_defined,
+    new_cell,
+    role,
+    statements,
+)
+
+# What a nonsense function returns, in terms of its arguments.
+NONSENSE = ("0", "1", "{first}", "{last} * 1000 + 0.5", "{total}")
+_REMEMBER = "_solved = dict(globals())"
+
+
+def solved_cells(blank: list[Cell], built: Built) -> list[Cell]:
+    """The blank's cells with the solutions in them."""
+    solutions = built.solutions()
+    return [
+        cell | {"source": solutions[grade_id(cell)]} if role(cell) == Role.ANSWER else cell
+        for cell in blank
+    ]
+
+
+def without_claims(cells: list[Cell]) -> list[Cell]:
+    """The cells that students get."""
+    return [cell for cell in cells if Tag.CLAIM not in tags(cell)]
+
+
+def known_cells(
+    solved: list[Cell], index: int, answers: list[Known], edition: Edition
+) -> list[Cell]:
+    """The solution up to a question, then each answer to it in turn with the question's checks."""
+    cell = solved[index]
+    rest = [c for c in solved[index:] if is_code(c)]
+    first = next((n for n, c in enumerate(rest) if carries_points(c)), 0)
+    tail = rest[: first + 1] + list(takewhile(lambda c: role(c) != Role.ANSWER, rest[first + 1 :]))
+    while len(tail) > 1 and not carries_points(tail[-1]):
+        tail.pop()
+    cells = _lead(solved, index)
+    forget = _forget(defined_by(cell) - defined_by(*cells))
+    for answer in answers:
+        variant = cell | {"source": with_answer(cell["source"], answer.text, edition)}
+        cells += copy.deepcopy([forget, variant, *tail[1:]])
+    return cells
+
+
+def nonsense_cells(solved: list[Cell], blank: list[Cell]) -> list[Cell]:
+    """Each kind of nonsense in every function, with only the answers that call those functions."""
+    cells = []
+    for returned in NONSENSE:
+        names: set[str] = set()
+        code = []
+        for cell, stub in zip(solved, blank, strict=True):
+            for statement in _answer_statements(cell):
+                nonsense = _as_nonsense(statement, stub["source"], returned)
+                if nonsense or names & names_read(ast.unparse(statement)):
+                    code.append(_code(ast.unparse(nonsense or statement)))
+                    names |= names_bound(statement)
+        if checks := _checks_of(solved, names):
+            others = _answer_names(solved) - names
+            cells += [_code("globals().update(_solved)"), _forget(names), *code, _forget(others)]
+            cells += checks
+    return [*_lead(solved, len(solved)), _code(_REMEMBER), *cells] if cells else []
+
+
+def stale_cells(solved: list[Cell], solved_source: list[Cell]) -> list[Cell]:
+    """Only the numbers that answer the source's edition, where this edition's are different."""
+    names = _answer_names(solved)
+    restore = f"""
+import numbers as _numbers
+_now = dict(globals())
+for _name in {sorted(names)}:
+    globals().pop(_name, None)
+    if isinstance(_solved.get(_name), _numbers.Number) and _solved[_name] != _now.get(_name):
+        globals()[_name] = _solved[_name]
+"""
+    return [
+        *_lead(solved_source, len(solved_source)),
+        _code(_REMEMBER),
+        *_lead(solved, len(solved)),
+        _code(restore),
+        *_checks_of(solved, names),
+    ]
+
+
+def printed_cells(solved: list[Cell], answers: list[Known]) -> list[Cell]:
+    """Only the chapter's figures. Two figures for one name are tried in separate rounds."""
+    rounds: list[str] = []
+    for answer in answers:
+        names = names_defined(answer.text)
+        free = (n for n, code in enumerate(rounds) if not names & names_defined(code))
+        if (index := next(free, None)) is None:
+            rounds.append(answer.text)
+        else:
+            rounds[index] += f"\n{answer.text}"
+    cells = _lead(solved, len(solved))
+    for code in rounds:
+        cells += [_forget(_answer_names(solved)), _code(code)]
+        cells += _checks_of(solved, names_defined(code))
+    return cells
+
+
+def _lead(solved: list[Cell], end: int) -> list[Cell]:
+    """The solution's code before a place, without its checks and the cells that only draw."""
+    lead = []
+    for index, cell in enumerate(solved[:end]):
+        if is_code(cell) and role(cell) not in (Role.CHECK, Role.TEST):
+            draws = role(cell) == Role.OPEN and "plt.show()" in cell["source"]
+            if not draws or any(defined_by(cell) & needed_by(c) for c in solved[index + 1 :]):
+                lead.append(_code(cell["source"]))
+    return lead
+
+
+def _checks_of(solved: list[Cell], names: Collection[str]) -> list[Cell]:
+    """The hidden tests of the answers that define any of these names. No visible check runs."""
+    checks = []
+    answers: list[Cell] = []
+    is_checked = False
+    for cell in solved:
+        if role(cell) == Role.ANSWER and is_code(cell):
+            answers, is_checked = [cell] if is_checked else [*answers, cell], False
+        elif role(cell) == Role.CHECK:
+            is_checked = True
+            if not defined_by(*answers).isdisjoint(names) and Tag.FREE_POINTS not in tags(cell):
+                checks.append(copy.deepcopy(cell) | {"source": ""})
+    return checks
+
+
+def _answer_names(solved: list[Cell]) -> set[str]:
+    answers = [cell for cell in solved if role(cell) == Role.ANSWER]
+    supplied = [cell for cell in solved if role(cell) == Role.GIVEN]
+    return defined_by(*answers) - defined_by(*supplied)
+
+
+def _answer_statements(cell: Cell) -> Iterator[ast.stmt]:
+    if role(cell) == Role.ANSWER and is_code(cell):
+        yield from (s for s in statements(cell["source"]) if not is_placeholder(s))
+
+
+def _as_nonsense(statement: ast.stmt, stub: str, returned: str) -> ast.stmt | None:
+    """A function or class with nonsense in place of the bodies that students write, if any."""
+    supplied = {ast.dump(n) for s in statements(stub) for n in _functions(s)}
+    statement = copy.deepcopy(statement)
+    written = [function for function in _functions(statement) if ast.dump(function) not in supplied]
+    for function in written:
+        arguments = [a.arg for a in function.args.args if a.arg != "self"] or ["0"]
+        value = returned.format(first=arguments[0], last=arguments[-1], total=" + ".join(arguments))
+        function.body = ast.parse("pass" if function.name == "__init__" else f"return {value}").body
+    return statement if written else None
+
+
+def _functions(statement: ast.stmt) -> list[ast.FunctionDef]:
+    body = statement.body if isinstance(statement, ast.ClassDef) else [statement]
+    return [node for node in body if isinstance(node, ast.FunctionDef)]
+
+
+def _forget(names: Collection[str]) -> Cell:
+    return _code(f"[globals().pop(name, None) for name in {sorted(names)}];")
+
+
+def _code(source: str) -> Cell:
+    return new_cell("code", source, Role.OPEN)
