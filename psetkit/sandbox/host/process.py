@@ -42,6 +42,9 @@ class Reply(msgspec.Struct):
     outputs: list[Any] = []
 
 
+with suppress(ImportError):
+    from psetkit.sandbox.host.session_reply import Reply  # type: ignore
+
 _decode_reply = msgspec.msgpack.Decoder(Reply).decode
 
 

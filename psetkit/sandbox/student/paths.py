@@ -6,9 +6,11 @@ typed for a laptop. It is a convenience, and no part of confinement.
 
 import builtins
 import functools
+import glob
 import io
 import os
 import re
+import subprocess
 import sys
 from collections.abc import Callable
 from importlib.machinery import PathFinder
@@ -33,7 +35,6 @@ _READERS = {
 }
 _WRITERS = {
     "os": "mkdir rmdir remove unlink chmod utime mkfifo rename:01 replace:01 link:01 symlink:01",
-    "glob": "iglob",
     "lightgbm.basic": "Booster.save_model:1",
     "pandas": "DataFrame.to_parquet:1 DataFrame.to_feather:1 DataFrame.to_orc:1",
     "pyarrow.csv": "write_csv:1",
@@ -42,10 +43,10 @@ _WRITERS = {
     "torch": "save:1",
 }
 _PATH_KEYWORDS = {
-    *("path", "file", "src", "dst", "f", "filename", "pathname", "database"),
+    *("path", "file", "src", "dst", "f", "filename", "database"),
     *("source", "where", "dest", "input_file", "output_file", "model_file"),
 }
-_OTHER_START = ("dir_fd", "src_dir_fd", "dst_dir_fd", "root_dir")
+_OTHER_START = ("dir_fd", "src_dir_fd", "dst_dir_fd")
 _PATH_IN_COMMAND = re.compile(r"(?<![\w./~-])/[\w./-]+")
 _MOST_REPAIRS = 10
 
@@ -62,8 +63,10 @@ def intercept() -> None:
     _wrap(io, "open", [0], _mode_reads)
     builtins.open = io.open
     _wrap(os, "open", [0], _flags_read)
-    _wrap_command(os, "system", 0)
-    when_imported("subprocess", lambda module: _wrap_command(module.Popen, "__init__", 1))
+    # Another program is not wrapped, so `/tmp` is replaced in its command line.
+    _rewrite(os, "system", 0, ["command"], _in_command)
+    _rewrite(subprocess.Popen, "__init__", 1, ["args", "cwd"], _in_command)
+    _rewrite(glob, "iglob", 0, ["pathname"], _with_slashes)
 
 
 def redirect(lookup: Lookup) -> None:
@@ -144,17 +147,22 @@ def _wrap(holder: Any, name: str, positions: list[int], is_reading: IsReading) -
     setattr(holder, name, redirected)
 
 
-def _wrap_command(holder: Any, name: str, position: int) -> None:
-    """Another program is not wrapped, so `/tmp` is replaced in its command line."""
+def _rewrite(
+    holder: Any, name: str, position: int, keywords: list[str], change: Callable[[Any], Any]
+) -> None:
     original = getattr(holder, name)
 
     @functools.wraps(original)
-    def redirected(*given: Any, **options: Any) -> Any:
-        args = [_in_command(arg) if n == position else arg for n, arg in enumerate(given)]
-        options |= {key: _in_command(options[key]) for key in ("args", "cwd") if key in options}
+    def rewritten(*given: Any, **options: Any) -> Any:
+        args = [change(arg) if n == position else arg for n, arg in enumerate(given)]
+        options |= {key: change(options[key]) for key in keywords if key in options}
         return original(*args, **options)
 
-    setattr(holder, name, redirected)
+    setattr(holder, name, rewritten)
+
+
+def _with_slashes(pattern: Any) -> Any:
+    return pattern.replace("\\", "/") if _lookup and isinstance(pattern, str) else pattern
 
 
 def _in_command(command: Any) -> Any:

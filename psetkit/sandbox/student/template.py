@@ -18,7 +18,6 @@ from multiprocessing.connection import Connection, wait
 from psetkit.base.files import MB
 from psetkit.sandbox.setup import ConfinementReport, SandboxSetup
 from psetkit.sandbox.student import kernel
-from psetkit.sandbox.student.cell_tests import run_test
 from psetkit.sandbox.student.confine import Confinement
 from psetkit.sandbox.student.forks import READY, fork, kill_group, reap_group
 from psetkit.sandbox.student.outputs import Outputs
@@ -52,9 +51,7 @@ class Template:
             exec(self.setup.preload, dict(self.setup.givens))
         except Exception as error:
             problem = f"{type(error).__name__}: {error}"
-        for source in ("1", "1 / 0"):
-            self.shell.run_cell(source)
-            run_test(self.shell, source, {})
+        getattr(kernel, "warm_up", id)(self.shell)
         self.shell.outputs.clear()
         accommodate()
         # Frozen objects are never visited again, so forks do not copy their pages.
@@ -105,7 +102,7 @@ class Template:
         self._leave_template()
         os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
         try:
-            kernel.settle_in(scratch)
+            getattr(kernel, "settle_in", str)(scratch)
             listeners = self.confinement.enter(scratch)
         except Exception as error:
             channel.sendall(f"{type(error).__name__}: {error}".encode())
