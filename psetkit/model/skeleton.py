@@ -5,7 +5,6 @@ import copy
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
-from textwrap import dedent
 
 from psetkit.base.errors import PsetError
 from psetkit.model.edition import Edition
@@ -29,7 +28,7 @@ CHECK_LABEL = re.compile(r"""selfcheck\.question\(\s*["'](.+?)["']""")
 HEADING = re.compile(r"^(#{1,6}) +(.+)$", re.MULTILINE)
 STATED_POINTS = re.compile(r"[\s·,(—-]*\b(\d+(?:\.\d+)?) points?\b\)?")
 BOLD_LEAD = re.compile(r"^\*\*(.+?)\*\*", re.MULTILINE)
-_BESIDE_TESTS = {"ANSWERS", "RUBRICS", "DRAWS"}
+_BESIDE_TESTS = {"ANSWERS", "DRAWS"}
 _FENCED = re.compile(r"```.*?```", re.DOTALL)
 
 
@@ -126,21 +125,15 @@ def _role(cell: Cell, judged: bool) -> Role:
 
 
 def read_rubrics(tests: Path) -> dict[str, str]:
-    """By cell id, the text under each `## cell-id` of `rubrics.md`, and the tests' `RUBRICS`."""
+    """By cell id, the text under each `## cell-id` of `rubrics.md`."""
     path = tests / "rubrics.md"
     text = path.read_text(encoding="utf-8-sig") if path.exists() else ""
     parts = re.split(r"^## +`?([\w-]+)`?.*$", text, flags=re.MULTILINE)
-    rubrics = {name: body.strip() for name, body in zip(parts[1::2], parts[2::2], strict=True)}
-    for file in sorted(tests.glob("test_*.py")):
-        for name, body in _rubrics_beside_tests(file).items():
-            if name in rubrics:
-                raise PsetError(f"{file} has a second rubric for {name}. Keep one.")
-            rubrics[name] = body
-    return rubrics
+    return {name: body.strip() for name, body in zip(parts[1::2], parts[2::2], strict=True)}
 
 
 def scoring_source(source: str) -> str:
-    """A test file without its `ANSWERS`, `RUBRICS` and `DRAWS`, on which no score depends."""
+    """A test file without its `ANSWERS` and `DRAWS`, on which no score depends."""
     body, lines = statements(source), source.split("\n")
     nodes = (node for statement in body for node in ast.walk(statement))
     read = {n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Load)}
@@ -161,19 +154,3 @@ def _assigned_name(statement: ast.stmt) -> str:
         case ast.AnnAssign(ast.Name(name)):
             return name
     return ""
-
-
-def _rubrics_beside_tests(file: Path) -> dict[str, str]:
-    """They are read without running the file, so that marking never waits for its imports."""
-    source = file.read_text("utf-8-sig")
-    rubrics: dict[str, str] = {}
-    for statement in statements(source) if "RUBRICS" in source else ():
-        if _assigned_name(statement) == "RUBRICS":
-            try:
-                written = ast.literal_eval(statement.value)  # type: ignore[attr-defined]
-                rubrics |= {name: dedent(text).strip() for name, text in written.items()}
-            except (ValueError, AttributeError):
-                raise PsetError(
-                    f"{file}, line {statement.lineno}: RUBRICS must hold plain text by cell id."
-                ) from None
-    return rubrics

@@ -11,7 +11,7 @@ from psetkit.authoring.roles import SUPPLIES, Tag, how_to_mark, place, tags
 from psetkit.authoring.source import Source
 from psetkit.judge.spec import AssignmentSpec
 from psetkit.model.notebook import Role, grade_id, grading, is_code, role, squeeze
-from psetkit.model.skeleton import read_rubrics
+from psetkit.model.rubric import read_rubrics
 
 # Shorter text, such as `return x`, turns up by chance.
 _TELLING_LENGTH = 40
@@ -46,10 +46,7 @@ def lint_release(source: Source, built: dict[str, Built], spec: AssignmentSpec) 
                 yield f"Cell {grade_id(cell)} has hidden tests, which belong in {spec.tests}."
     for cell in skeleton.cells:
         if role(cell) == Role.ANSWER and not is_code(cell) and grade_id(cell) not in rubrics:
-            yield (
-                f"The written answer {grade_id(cell)} has no section in {spec.tests}/rubrics.md, "
-                "and no entry in a test file's RUBRICS."
-            )
+            yield f"The written answer {grade_id(cell)} has no section in {spec.tests}/rubrics.md."
 
 
 def _lint_files(source: Source) -> Iterator[str]:

@@ -49,7 +49,7 @@ class Proof:
         for cell_id in dict.fromkeys(a.cell for a in self._known if a.cell not in answer_ids):
             self.problems.append(f"A known answer names {cell_id}, which is not an answer cell.")
         course, assignment = self._source.course, self._source.assignment
-        with start_judges(course, assignment, spec, 2 + len(answer_ids)) as judges:
+        with start_judges(course, assignment, spec, 2 + len(answer_ids), trusted=True) as judges:
             # A draw that fails here is spared the rest. Known answers rest on the solution too.
             self._prove_solution(
                 judges,

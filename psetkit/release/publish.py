@@ -22,7 +22,6 @@ from psetkit.model.edition import Edition
 from psetkit.release.editions import draws, earlier_editions, settled_edition
 from psetkit.release.lint import lint_release, lint_source
 from psetkit.release.proof import Proof
-from psetkit.sandbox.host.support import confinement_problem
 
 # A fault that outlasts this many draws is the set's, and not the draw's.
 FAULTY_DRAWS = 3
@@ -45,8 +44,6 @@ def prove_only(course: Course, assignment: str, questions: Sequence[str]) -> lis
 
 @contextmanager
 def _proved(course: Course, assignment: str, only: Sequence[str] = ()) -> Iterator["_Release"]:
-    # Only the instructor's code runs here. Confining it where we can proves that it works so.
-    course.settings.unconfined |= bool(confinement_problem())
     with chdir(course.root), TemporaryDirectory(prefix="psetkit-") as scratch:
         proved = _Release(Source(course, assignment, only), Path(scratch))
         proved.prove()
