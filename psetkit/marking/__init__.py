@@ -1,7 +1,7 @@
 """What hidden tests import. `docs/hidden-tests.md` is the guide."""
 
 from psetkit.marking.cases import examples, for_all
-from psetkit.marking.known import Known, right, written, wrong
+from psetkit.marking.known import Known, printed, right, written, wrong
 from psetkit.marking.student import Student
 from psetkit.marking.tolerance import accepts, agrees
 from psetkit.marking.verdict import PER_CENT, PER_CENT_CREDIT, Misconception, Wrong
@@ -17,6 +17,7 @@ __all__ = [
     "agrees",
     "examples",
     "for_all",
+    "printed",
     "right",
     "written",
     "wrong",

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +11,9 @@ from numpy.typing import NDArray
 from psetkit.marking.verdict import Halted, Unanswered, Wrong
 from psetkit.marking.wording import call_text
 from psetkit.sandbox.host.session import Session, Stopped, StudentError
-from psetkit.selfcheck.values import Unreadable, describe, to_letter, to_number
+from psetkit.selfcheck.refusal import Unreadable, describe
+from psetkit.selfcheck.units import Unit
+from psetkit.selfcheck.values import to_letter, to_number
 
 
 @contextmanager
@@ -21,6 +23,14 @@ def reading(subject: str) -> Iterator[None]:
         yield
     except Unreadable as error:
         raise Wrong(f"{subject} {error}.") from None
+
+
+def cannot_cross(message: str) -> NoReturn:
+    """Fail the test in such a way that the judge leaves the points for a person to decide."""
+    try:
+        raise StudentError("CannotCross", message, 0)
+    except StudentError:
+        raise Wrong(message) from None
 
 
 class Answers:
@@ -36,9 +46,10 @@ class Answers:
         with self._asking(name, lambda error: f"Reading `{name}`"):
             return self._session.value(name)
 
-    def number(self, name: str) -> float:
+    def number(self, name: str, unit: Unit = "") -> float:
+        """The number that the name holds. Text is read in `unit`."""
         with reading(f"`{name}`"):
-            return to_number(self.value(name))
+            return to_number(self.value(name), unit, name)
 
     def choice(self, name: str) -> str:
         """The letter that the chosen option has in the source notebook, whatever the edition."""

@@ -11,6 +11,7 @@ from psetkit.marking.slips import is_near_number, is_no_attempt
 from psetkit.marking.verdict import Halted, Misconception, Unanswered, Wrong
 from psetkit.model.result import Measure
 from psetkit.sandbox.host.session import Session
+from psetkit.selfcheck.units import Unit
 
 T = TypeVar("T")
 # Whether an answer, as it now stands, is right or holds no more than a slip.
@@ -27,6 +28,7 @@ class _Marking:
 
     checks: list[IsAttempt] = field(default_factory=list)
     misconceptions: set[Misconception] = field(default_factory=set)
+    unit: Unit = ""
     passed: bool = False
     failed: bool = False
 
@@ -88,6 +90,12 @@ class Carrying(Answers):
     ) -> None:
         """Fail the test, unless another answer in this check cell has paid for the same slip."""
         self._charge(name, Wrong(message, misconception, credit))
+
+    def number(self, name: str, unit: Unit = "") -> float:
+        """The number that the name holds. A `unit` that is given once holds for later readings."""
+        marking = self._markings[name]
+        marking.unit = unit or marking.unit
+        return super().number(name, marking.unit)
 
     def own_number(self, name: str, key: float | None = None) -> float:
         """For `follows`: an earlier number. `key` vets it if no check has marked it."""

@@ -1,7 +1,8 @@
 """Telling a slip from nonsense. A near relative is the right answer with one thing changed."""
 
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from itertools import combinations
 from typing import Any
 
@@ -9,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from psetkit.marking.tolerance import WORKING_ERROR, accepts
+from psetkit.selfcheck.formula import Formula, Term
 
 Values = NDArray[np.float64]
 Cases = Sequence[Sequence[Any]]
@@ -95,6 +97,19 @@ def is_near_function(results: Sequence[Any], key: Callable[..., Any], cases: Cas
     return False
 
 
+def is_near_formula(
+    values: Sequence[float], key: Formula, points: Sequence[Mapping[str, float]]
+) -> bool:
+    """Whether a formula is near the key as a function, or is the key with a slip in one term."""
+    given = np.asarray(values)
+    for term in _terms_with_one_slip(key.term):
+        with suppress(ArithmeticError, ValueError), np.errstate(all="ignore"):
+            if matches(given, np.array(list(map(Formula(term), points)))):
+                return not _is_constant(given)
+    cases = [list(at.values()) for at in points]
+    return is_near_function(values, lambda *at: key(dict(zip(points[0], at, strict=True))), cases)
+
+
 def is_no_attempt(results: Sequence[Any], cases: Cases) -> bool:
     """Whether a function returns a constant, or hands back one of its arguments."""
     given = _joined(results)
@@ -120,6 +135,14 @@ def _with_one_slip(cases: Cases) -> Iterator[Iterator[list[Any]]]:
     for first, second in combinations(places, 2):
         swap = {first: second, second: first}
         yield ([args[swap.get(at, at)] for at in range(len(args))] for args in cases)
+
+
+def _terms_with_one_slip(term: Term) -> Iterator[Term]:
+    yield from ((slip, term) for slip in INNER_SLIPS)
+    if isinstance(term, tuple):
+        for place in range(1, len(term)):
+            for changed in _terms_with_one_slip(term[place]):
+                yield (*term[:place], changed, *term[place + 1 :])
 
 
 def _joined(results: Sequence[Any]) -> Values:

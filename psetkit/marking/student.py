@@ -8,11 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from psetkit.marking.answers import reading
+from psetkit.marking.answers import cannot_cross, reading
 from psetkit.marking.carrying import FOLLOWED, Carrying
 from psetkit.marking.cases import Examples
 from psetkit.marking.slips import (
     Cases,
+    is_near_formula,
     is_near_function,
     is_near_number,
     is_no_attempt,
@@ -23,6 +24,8 @@ from psetkit.marking.verdict import PER_CENT, PER_CENT_CREDIT, Misconception, Wr
 from psetkit.marking.wording import call_text
 from psetkit.model.result import Measure
 from psetkit.selfcheck.formula import Formula, to_formula
+from psetkit.selfcheck.units import Unit
+from psetkit.selfcheck.values import UnknownUnit
 
 FORMULA_POINTS = 12
 ROUNDED_TOO_FAR = "It may be rounded too far: keep at least two significant figures."
@@ -37,6 +40,7 @@ class Student(Carrying):
         key: float,
         *,
         fraction: bool = False,
+        unit: Unit = "",
         tolerance: float = 0.0,
         also: Sequence[float] = (),
         follows: Callable[[], float | Sequence[float]] | None = None,
@@ -60,7 +64,14 @@ class Student(Carrying):
             return any(is_near_number(number, right) for right in rights)
 
         self._remember(name, lambda student: is_attempt(student.number(name)))
-        given = self.number(name)
+        try:
+            given = self.number(name, unit)
+        except Wrong as failure:
+            # With no unit stated, only a person can say whether "19.6 m²" is 19.6.
+            refusal = failure.__context__
+            if not unit and isinstance(refusal, UnknownUnit) and is_right(refusal.number):
+                cannot_cross(str(failure))
+            raise
         if is_right(given):
             return
         named = explaining(given)
@@ -180,10 +191,7 @@ class Student(Carrying):
                 return True
             if named := explaining(values):
                 return _varies(values) and all(misconception.carries for misconception in named)
-            cases = [list(at.values()) for at in points]
-            return is_near_function(
-                values, lambda *args: right(dict(zip(symbols, args, strict=True))), cases
-            )
+            return is_near_formula(values, right, points)
 
         self._remember(name, lambda s: is_attempt(values_of(s.formula(name, list(symbols)))))
         given = values_of(self.formula(name, list(symbols)))

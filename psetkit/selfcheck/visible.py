@@ -10,7 +10,9 @@ from typing import Any
 
 from psetkit.selfcheck.formula import Formula, to_formula
 from psetkit.selfcheck.progress import outcomes
-from psetkit.selfcheck.values import Unreadable, describe, to_letter, to_number
+from psetkit.selfcheck.refusal import Unreadable, describe
+from psetkit.selfcheck.units import Unit
+from psetkit.selfcheck.values import to_letter, to_number
 
 
 class NotYet(AssertionError):
@@ -65,11 +67,15 @@ class Question:
         return self._namespace[name]
 
     def number(
-        self, name: str, between: tuple[float, float] = (-math.inf, math.inf), hint: str = ""
+        self,
+        name: str,
+        between: tuple[float, float] = (-math.inf, math.inf),
+        hint: str = "",
+        unit: Unit = "",
     ) -> float:
         """A finite number within a range that is wide enough to give nothing away."""
         with _reading(f"`{name}`"):
-            number = to_number(self.value(name))
+            number = to_number(self.value(name), unit, name)
         low, high = between
         outside = f"`{name}` is {number:g}, outside the possible range {low:g} to {high:g}. {hint}"
         self.that(low <= number <= high, outside.strip())
@@ -86,7 +92,11 @@ class Question:
     def formula(self, name: str, symbols: Sequence[str]) -> Formula:
         answer = self.value(name)
         with _reading(f"`{name}`"):
-            return to_formula(str(answer) if hasattr(answer, "free_symbols") else answer, symbols)
+            formula = to_formula(
+                str(answer) if hasattr(answer, "free_symbols") else answer, symbols
+            )
+        self.that(not formula.doubt, f"`{name}` can be read in two ways: {formula.doubt}.")
+        return formula
 
     def function(self, name: str) -> Callable[..., Any]:
         function: Callable[..., Any] = self.value(name)

@@ -33,12 +33,6 @@ class Notebook(Session):
             raise StudentError(type(error).__name__, str(error), len(results)) from None
         return msgpack.decode(msgpack.encode(results))
 
-    def _fetch(self, name, cases):
-        from psetkit.sandbox.wire import unpack
-
-        results = [unpack(r) for r in self.request(name, [name, cases])]
-        return results[0] if cases is None else results
-
     def mark(self, test):
         """The share of its points that `test(student)` earns, and what the student is told."""
         self.student.begin_test()

@@ -128,7 +128,8 @@ def test_a_test_of_the_authors_own_can_name_the_slip(notebook, misconception, ca
 
 
 @pytest.mark.parametrize(
-    ("first", "carried"), [("a^2 - b", 1), ("(a^2 + b)/2", 1), ("a + b", 1), ("a b + 3", 0)]
+    ("first", "carried"),
+    [("a^2 - b", 1), ("(a^2 + b)/2", 1), ("a + b", 1), ("2 a^2 + b", 1), ("a b + 3", 0)],
 )
 def test_a_formula_is_carried_if_it_is_one_slip_away(notebook, first, carried):
     symbols = {"a": (1, 5), "b": (1, 5)}

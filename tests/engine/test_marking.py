@@ -15,7 +15,8 @@ from msgspec import msgpack
 from psetkit.marking import accepts
 from psetkit.sandbox.wire import pack, unpack
 from psetkit.selfcheck.formula import to_formula
-from psetkit.selfcheck.values import Unreadable, to_letter, to_number
+from psetkit.selfcheck.refusal import Unreadable
+from psetkit.selfcheck.values import to_letter, to_number
 
 SYMBOLS = ["c", "rho", "sigma_y", "sigma_f"]
 AT = {"c": 1.3, "rho": 0.4, "sigma_y": 2.0, "sigma_f": 0.7}
