@@ -7,10 +7,12 @@ from psetkit.commands import add_assignment
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    """Add the command's options."""
     add_assignment(parser)
 
 
 def run(args: Namespace) -> None:
+    """Write the starter, and say where."""
     from psetkit.new import new_assignment
 
     root = Path.cwd().resolve()

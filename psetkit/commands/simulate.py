@@ -6,6 +6,7 @@ from psetkit.commands import add_assignment, open_assignment, positive
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    """Add the command's options."""
     add_assignment(parser)
     parser.add_argument("--students", type=positive, default=30, help="the class's size (30)")
     parser.add_argument("--seed", type=int, default=0)
@@ -17,6 +18,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
+    """Hand in a synthetic class."""
     from psetkit.simulate import submit, synthetic_class
 
     course, assignment = open_assignment(args)

@@ -4,26 +4,45 @@ import io
 import zipfile
 from pathlib import Path
 
+from jinja2 import Template
+
 from psetkit.base.errors import PsetError
 from psetkit.base.files import regular_files, write_whole
 from psetkit.course import Course
 from psetkit.course.releases import require_release
+from psetkit.handout.requirements import imports_of_modules, requirements
+from psetkit.model.notebook import carries_points
+from psetkit.model.skeleton import Skeleton
 from psetkit.sandbox.readable import package_paths
 
 GUIDE = Path(__file__).with_name("guide.md")
 
 
 def write_handout(course: Course, assignment: str) -> Path:
-    notebooks = ", ".join(f"`{name}.ipynb`" for name in require_release(course, assignment))
-    files = regular_files(course.release(assignment))
+    """Write the zip to `handouts/`. Returns its path."""
+    skeleton = Skeleton(require_release(course, assignment))
+    released = regular_files(course.release(assignment))
+    files = dict(released)
     for package in ("psetkit.selfcheck", *course.settings.handout_packages):
         folder = package.replace(".", "/")
         files |= {f"{folder}/{name}": path for name, path in _package_files(package).items()}
     contents = {name: path.read_bytes() for name, path in files.items()}
-    requirements = ["jupyterlab>=4", *course.settings.handout_requirements]
+    stated = ["jupyterlab>=4", *course.settings.handout_requirements]
+    if own := released.get("requirements.txt"):
+        stated = own.read_text("utf-8-sig", "replace").splitlines()
+    needed = requirements(stated, [*skeleton.imports(), *imports_of_modules(released)], files)
     contents["psetkit/__init__.py"] = b'"""The notebook\'s visible checks."""\n'
-    contents.setdefault("requirements.txt", "".join(f"{r}\n" for r in requirements).encode())
-    guide = GUIDE.read_text("utf-8").format(assignment=assignment, notebooks=notebooks)
+    contents["requirements.txt"] = needed.encode()
+    modules = [f"`{name}`" for name in skeleton.modules]
+    guide = Template(GUIDE.read_text("utf-8"), trim_blocks=True).render(
+        assignment=assignment,
+        work=[*(f"`{name}.ipynb`" for name in skeleton.notebooks), *modules],
+        modules=modules,
+        requirements=needed,
+        is_graded=any(map(carries_points, skeleton.cells)),
+        has_files=len(released) > len(skeleton.notebooks),
+        has_summary=any("selfcheck.summary(" in cell["source"] for cell in skeleton.cells),
+    )
     contents["START-HERE.md"] = guide.encode()
 
     buffer = io.BytesIO()

@@ -9,6 +9,7 @@ import nbformat
 
 from psetkit.authoring.beside_tests import known_answers
 from psetkit.authoring.build import build_notebooks, stub_module
+from psetkit.authoring.converters import with_hooks
 from psetkit.authoring.points import is_written, total
 from psetkit.authoring.source import Source
 from psetkit.base.errors import PsetError
@@ -21,6 +22,7 @@ from psetkit.judge.spec import AssignmentSpec
 from psetkit.model.edition import Edition
 from psetkit.release.editions import draws, earlier_editions, settled_edition
 from psetkit.release.lint import lint_release, lint_source
+from psetkit.release.notices import next_steps, stale_exchange
 from psetkit.release.proof import Proof
 
 # A fault that outlasts this many draws is the set's, and not the draw's.
@@ -31,7 +33,11 @@ PROVED_DRAWS = 20
 
 def release(course: Course, assignment: str, *, record: bool = True) -> list[str]:
     """Write `release/` and the gradebook's cells. Returns what to tell the instructor."""
-    with course.lock(assignment), _proved(course, assignment) as proved:
+    with (
+        with_hooks(course, "GenerateAssignment", assignment),
+        course.lock(assignment),
+        _proved(course, assignment) as proved,
+    ):
         return proved.publish(record)
 
 
@@ -83,14 +89,10 @@ class _Release:
             files[f"{name}.ipynb"] = (nbformat.writes(stages.released) + "\n").encode()
         course.release(assignment).mkdir(parents=True, exist_ok=True)
         fill_folder(course.release(assignment), files)
-        if left_out := course.settings.leave_out.get(assignment):
-            notices.insert(0, f"Left out: {', '.join(left_out)}.")
-        if course.submitters(assignment):
-            notices.append(
-                f"Work has come in: `psetkit grade {assignment}` lists whose score changes."
-            )
-        done = f"Released {assignment}, {_edition_name(course)}, to {course.release(assignment)}."
-        return [done, *self.account(), *notices]
+        what = f"{assignment}, {_edition_name(course)}, to {course.release(assignment)}."
+        warning = stale_exchange(course, assignment)
+        done = [f"Wrote {what}", warning] if warning else [f"Released {what}"]
+        return [*done, *self.account(), *notices, *next_steps(course, assignment, self.edition)]
 
     def account(self) -> list[str]:
         """The points, and what proved them."""
