@@ -1,55 +1,48 @@
 """From an LMS's bulk download, or a plain folder, into `submitted/`."""
 
+import os
 import shutil
-from collections import defaultdict
 from contextlib import ExitStack
-from dataclasses import dataclass, field
-from pathlib import Path
+from dataclasses import dataclass
+from pathlib import Path, PurePath
 
 from psetkit.base.errors import PsetError
-from psetkit.base.files import digest_files, regular_files
+from psetkit.base.files import MB, regular_files
 from psetkit.collect import archive, store
-from psetkit.collect.download import Submitter, sort_download
-from psetkit.collect.identify import apply_worksheet, identify
+from psetkit.collect.download import Download, one_students, sort_download
+from psetkit.collect.identify import NOBODY, apply_worksheet, identify
+from psetkit.collect.outcome import Collected
+from psetkit.collect.placing import Placer
+from psetkit.collect.strays import find_strays
 from psetkit.collect.unpack import Budget, Unpacked, unpack_attempts
 from psetkit.course import Course
 from psetkit.course.late_policy import LatePolicy as LatePolicy
-from psetkit.gradebook.receipts import Receipt, load_receipts, save_receipts
+from psetkit.lms import ADAPTERS
 from psetkit.lms.rosters import read_roster
 
 MAX_MB = 4096
 
 
-@dataclass
-class Collected:
-    """What a TA must be told. `students` are by what became of their work."""
+@dataclass(frozen=True)
+class CollectOptions:
+    """The options of `psetkit collect`, under the same names."""
 
-    lms: str
-    students: dict[store.Action, list[str]] = field(default_factory=lambda: defaultdict(list))
-    marked_late: list[str] = field(default_factory=list)
-    resubmitted: list[str] = field(default_factory=list)
-    missing: list[str] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
-    unplaced: list[str] = field(default_factory=list)
+    roster: Path | None = None
+    lms: str | None = None
+    student: str | None = None
+    force: bool = False
+    anyway: bool = False
+    max_mb: float | None = None
+    encoding: str | None = None
 
 
 def collect(
-    course: Course,
-    assignment: str,
-    source: Path,
-    roster_file: Path | None = None,
-    lms: str | None = None,
-    student: str | None = None,
-    force: bool = False,
-    max_mb: float | None = None,
+    course: Course, assignment: str, source: Path, options: CollectOptions | None = None
 ) -> Collected:
-    """Everything is unpacked and checked before anything in the course changes."""
-    policy, max_mb = course.late_policy, max_mb or MAX_MB
-    roster = read_roster(roster_file, assignment) if roster_file else None
-    handed_out = regular_files(course.release(assignment)) or regular_files(
-        course.source(assignment)
-    )
-    released = {name for name in handed_out if name.endswith(".ipynb") and "/" not in name}
+    """Collect a download. All of it is unpacked and checked before the course changes."""
+    options = options or CollectOptions()
+    roster = options.roster and read_roster(options.roster, assignment, options.encoding)
+    notebooks, max_mb = _notebook_titles(course, assignment), options.max_mb or MAX_MB
     scratch = course.records / "collecting" / assignment
 
     with ExitStack() as stack:
@@ -57,58 +50,42 @@ def collect(
         shutil.rmtree(scratch, ignore_errors=True)
         stack.callback(shutil.rmtree, scratch, ignore_errors=True)
         try:
-            members = _members(course, source, stack, alone=bool(student))
+            members = _members(course, source, stack, alone=bool(options.student))
             if too_much := archive.excess(members, archive.MAX_FILES, max_mb):
                 raise PsetError(f"{too_much} See --max-mb.")
-            download = sort_download(members, assignment, released, lms, student)
-            if not download.submitters:
-                raise PsetError(
-                    "No file is named for a student. For one student's work, add --student ID."
-                )
-            done = Collected(download.lms, unplaced=download.unplaced)
-            if roster:
-                done.notes += apply_worksheet(download, roster, assignment)
-            budget = Budget(max_mb - sum(member.size for member in members) / 2**20)
+            download = _sort(members, [assignment, *notebooks], options)
+            notes = apply_worksheet(download, roster, assignment) if roster else []
+            budget = Budget(max_mb - sum(member.size for member in members) / MB)
             unpacked = [
-                unpack_attempts(submitter, scratch / str(number), len(released), budget)
+                unpack_attempts(submitter, scratch / str(number), len(notebooks), budget)
                 for number, submitter in enumerate(download.submitters)
             ]
+            if not options.anyway:
+                find_strays(course, assignment, unpacked)
+            found = identify(course, assignment, download, roster)
         except PsetError as error:
             raise PsetError(f"Nothing was collected from {source}. {error}") from error
 
-        students, doubts, everyone = identify(course, assignment, download, roster)
-        receipts = load_receipts(course, assignment)
-        stack.callback(save_receipts, course, assignment, receipts)
-        for owner, submitter, work in zip(students, download.submitters, unpacked, strict=True):
-            target, earlier = course.submitted(assignment, owner), receipts.get(owner)
-            store.date_work(work, policy.zone)
-            if student:
-                store.inherit_timestamp(work, target)
-            receipt = _receipt(download.lms, submitter, work)
-            receipt.timezone = policy.timezone if work.label.time else None
-            action, reason = store.decide(work, target, receipt, earlier, force)
-            if action in ("new", "replaced"):
-                store.move_in(course, assignment, owner, work)
-            if action == "kept":
-                done.notes.append(f"{owner}: left alone, since {reason}. --force replaces it.")
+        shelf = os.path.relpath(store.replaced_folder(course, assignment), course.root)
+        done = Collected(assignment, download.lms.title, shelf, unplaced=download.unplaced)
+        done.notes += notes
+        placer = Placer(course, download.lms, done, options.force, bool(options.student))
+        stack.callback(placer.save_receipts)
+        for submitter, work in zip(download.submitters, unpacked, strict=True):
+            if owner := found.owners.get(submitter.user):
+                placer.place(owner, submitter, work)
             else:
-                done.notes += [f"{owner}: {note}" for note in work.notes]
-                # A file that came by hand keeps the late mark and the way back of the one before.
-                if not (earlier and (student or (action == "unchanged" and not receipt.attempt))):
-                    receipts[owner] = receipt
-            done.students[action].append(owner)
-            done.marked_late += [owner] * receipt.marked_late
-            done.resubmitted += [owner] * (len(submitter.attempts) > 1)
+                done.unplaced += [f"{path}: it names no known student." for path in submitter.paths]
 
-    done.notes += doubts
-    if not policy.timezone and any(work.label.time for work in unpacked):
-        done.notes.append(
-            "The LMS's times were read as UTC. For due dates, set c.LatePolicy.timezone "
-            "and collect again."
-        )
+    done.notes += [*found.notes, *_time_zone_notes(course, unpacked)]
     excluded = course.directory.student_id_exclude.split(",")
-    done.missing = sorted({*everyone} - {*course.submitters(assignment), *excluded})
+    done.missing = sorted(found.everyone - {*course.submitters(assignment), *excluded})
     return done
+
+
+def _notebook_titles(course: Course, assignment: str) -> list[str]:
+    files = regular_files(course.release(assignment)) or regular_files(course.source(assignment))
+    return [PurePath(name).stem for name in files if name.endswith(".ipynb") and "/" not in name]
 
 
 def _members(course: Course, source: Path, stack: ExitStack, alone: bool) -> list[archive.Member]:
@@ -126,11 +103,20 @@ def _members(course: Course, source: Path, stack: ExitStack, alone: bool) -> lis
     return archive.zip_members(stack.enter_context(archive.open_zip(source)))
 
 
-def _receipt(lms: str, submitter: Submitter, work: Unpacked) -> Receipt:
-    label = work.label
-    serial = max(other.serial for other in submitter.labels)
-    attempt = int(f"{label.time:%Y%m%d%H%M%S}") if label.time else serial
-    digest = digest_files(regular_files(work.folder))
-    return Receipt(
-        lms, label.user, submitter.name, label.prefix, label.marked_late, attempt, digest
-    )
+def _sort(members: list[archive.Member], titles: list[str], options: CollectOptions) -> Download:
+    if options.student:
+        download = one_students(members, options.student)
+    else:
+        download = sort_download(members, titles, ADAPTERS[options.lms] if options.lms else None)
+    if not download.submitters:
+        raise PsetError(NOBODY)
+    return download
+
+
+def _time_zone_notes(course: Course, unpacked: list[Unpacked]) -> list[str]:
+    if course.late_policy.timezone or not any(work.label.time for work in unpacked):
+        return []
+    return [
+        "The LMS's times were read as UTC. For due dates, set c.LatePolicy.timezone "
+        "and collect again."
+    ]

@@ -6,7 +6,8 @@ import shutil
 import stat
 import unicodedata
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from fnmatch import translate
 from functools import partial
@@ -15,7 +16,7 @@ from typing import IO
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 from psetkit.base.errors import PsetError
-from psetkit.base.files import LITTER
+from psetkit.base.files import LITTER, MB
 
 MAX_FILES = 100_000
 MAX_PATH = 1000
@@ -25,23 +26,39 @@ DAMAGE = (BadZipFile, zlib.error, EOFError, NotImplementedError, UnicodeDecodeEr
 
 @dataclass
 class Member:
-    """`open` is None for a link or a device, which is never followed."""
+    """One file of a download. `open` is None for a link or a device, which is never followed."""
 
     path: str
     size: int
     open: Callable[[], IO[bytes]] | None
 
     def copy_to(self, target: Path) -> None:
-        assert self.open
+        """Write the file to a path where nothing is yet."""
         target.parent.mkdir(parents=True, exist_ok=True)
+        with self._reading() as source, target.open("xb") as copy:
+            shutil.copyfileobj(source, copy)
+
+    def peek(self) -> str:
+        """The first line of a text file in UTF-8, or nothing if it is in another encoding."""
+        with self._reading() as source:
+            line = source.readline(1000)
         try:
-            with self.open() as source, target.open("xb") as copy:
-                shutil.copyfileobj(source, copy)
+            return line.decode("utf-8-sig")
+        except UnicodeDecodeError:
+            return ""
+
+    @contextmanager
+    def _reading(self) -> Iterator[IO[bytes]]:
+        assert self.open
+        try:
+            with self.open() as source:
+                yield source
         except DAMAGE as error:
             raise PsetError(f"{self.path!r} is damaged in its zip ({error}).") from error
 
 
 def open_zip(path: Path) -> ZipFile:
+    """Open a zip, or say that it is not one."""
     try:
         try:
             # macOS and some servers write names in UTF-8 without saying so.
@@ -53,7 +70,7 @@ def open_zip(path: Path) -> ZipFile:
 
 
 def zip_members(archive: ZipFile) -> list[Member]:
-    """Reading stops at the size that a zip declares, so the sizes can be trusted."""
+    """A zip's files. Reading stops at the size that it declares, so sizes can be trusted."""
     members = []
     for info in archive.infolist():
         name = info.filename.replace("\\", "/")
@@ -73,12 +90,15 @@ def zip_members(archive: ZipFile) -> list[Member]:
 
 
 def file_member(path: Path, name: str) -> Member:
+    """A file on the disk, under the given name."""
     status = path.lstat()
     regular = stat.S_ISREG(status.st_mode)
     return Member(name, status.st_size, (lambda: path.open("rb")) if regular else None)
 
 
 def folder_members(folder: Path) -> list[Member]:
+    """Everything below a folder."""
+
     def fail(error: OSError) -> None:
         raise error
 
@@ -96,7 +116,7 @@ def excess(members: list[Member], max_files: int, max_mb: float) -> str:
     """Which limit the files pass, or nothing."""
     if len(members) > max_files:
         return f"It holds {len(members):,} files, and {max_files:,} are allowed."
-    if (size := sum(member.size for member in members) / 2**20) > max_mb:
+    if (size := sum(member.size for member in members) / MB) > max_mb:
         return f"It unpacks to {size:,.0f} MB, and {max(max_mb, 0):,.0f} MB are allowed."
     return ""
 

@@ -1,14 +1,13 @@
 """A download sorted by student and by attempt."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from psetkit.base.errors import PsetError
-from psetkit.collect.archive import DAMAGE, Member
-from psetkit.lms import PLAIN, TITLES, names
-from psetkit.lms.names import Label
-from psetkit.lms.people import Person, participant_kind, safe_id
+from psetkit.collect.archive import Member
+from psetkit.lms import PLAIN, recognise
+from psetkit.lms.adapter import Label, Lms, Progress
 
 Attempt = list[tuple[Label, Member]]
 
@@ -19,78 +18,67 @@ class Submitter:
 
     user: str
     attempts: list[Attempt]
+    progress: Progress = field(default_factory=Progress)  # from the roster, if it says
 
     @property
     def labels(self) -> list[Label]:
+        """The labels of all their files, the latest attempt's first."""
         return [label for attempt in self.attempts for label, _ in attempt]
 
     @property
     def name(self) -> str:
+        """Their name, if the download gives it."""
         return max((label.name for label in self.labels), key=bool)
 
-    def as_person(self, lms: str, assignment: str) -> Person:
-        person = Person.named(self.name)
-        slug = safe_id(self.name).lower()
-        if lms in (PLAIN, "blackboard"):
-            person.id = self.user
-            person.ids = {"folder" if lms == PLAIN else "login": self.user}
-        elif lms == "moodle" or not self.user.isdigit():
-            person.id = slug or f"student-{self.user}"
-            person.ids = {participant_kind(assignment): self.user}
-        else:
-            person.id, person.ids = f"{slug[:40] or 'student'}-{self.user}", {"lms": self.user}
-        return person
+    @property
+    def paths(self) -> list[str]:
+        """Where their files are in the download."""
+        return [member.path for attempt in self.attempts for _, member in attempt]
+
+    def take_progress(self, progress: Progress) -> None:
+        """Date the files, and mark them late, as a roster says."""
+        self.progress = progress
+        for label in self.labels:
+            label.time, label.marked_late = progress.time, progress.marked_late
 
 
 @dataclass
 class Download:
-    lms: str
+    """Everyone who handed in. `unplaced` says of each other file why it has no owner."""
+
+    lms: Lms
     submitters: list[Submitter] = field(default_factory=list)
     unplaced: list[str] = field(default_factory=list)
 
 
-def sort_download(
-    members: list[Member], assignment: str, released: set[str], lms: str | None, student: str | None
-) -> Download:
-    """With `student`, every file is theirs."""
-    files = [member for member in members if member.open]
-    paths = [member.path for member in files]
-    download = Download(PLAIN if student else lms or names.recognise(paths))
-    if student:
-        labels = {path: Label(student, "", "", path) for path in paths}
-    elif download.lms == PLAIN:
-        labels = names.label_plain(paths, assignment, released)
-    else:
-        labels = {path: label for path in paths if (label := names.read_label(download.lms, path))}
-    if download.lms == "blackboard":
-        receipts = {
-            labels[member.path].user: _beginning(member)
-            for member in files
-            if member.path in labels and labels[member.path].file == names.BLACKBOARD_RECEIPT
-        }
-        names.split_blackboard_users(list(labels.values()), receipts)
+def sort_download(members: list[Member], titles: Sequence[str], lms: Lms | None) -> Download:
+    """Sort files by their names. `titles` are the assignment's name and its notebooks'."""
+    files = {member.path: member for member in members if member.open}
+    lms = lms or recognise(files)
+    return _sorted(lms, members, lms.label_files(files, titles, lambda path: files[path].peek()))
 
+
+def one_students(members: list[Member], student: str) -> Download:
+    """A download in which every file is one student's."""
+    labels = {member.path: Label(student, "", "", member.path) for member in members}
+    return _sorted(PLAIN, members, labels)
+
+
+def _sorted(lms: Lms, members: list[Member], labels: dict[str, Label]) -> Download:
+    download = Download(lms)
     attempts: dict[str, dict[datetime, Attempt]] = defaultdict(lambda: defaultdict(list))
     for member in members:
         if not member.open:
             download.unplaced.append(f"{member.path}: it is a link, not a file.")
         elif label := labels.get(member.path):
-            if download.lms == "blackboard" and label.file == names.BLACKBOARD_RECEIPT:
-                label.file, label.prefix = "blackboard-receipt.txt", f"{label.prefix}_"
             attempts[label.user][label.time or datetime.min].append((label, member))
-        elif not (download.lms == "d2l" and member.path.rpartition("/")[2] == "index.html"):
-            how = f"{TITLES[download.lms]}'s way" if download.lms in TITLES else "for a student"
+        elif not lms.is_index(member.path):
+            how = "for a student" if lms is PLAIN else f"{lms.title}'s way"
             download.unplaced.append(f"{member.path}: it is not named {how}.")
     for user, by_time in sorted(attempts.items()):
         latest_first = [by_time[time] for time in sorted(by_time, reverse=True)]
+        if datetime.min in by_time:
+            # An attempt with no clear time may be the latest, so grading must see every version.
+            latest_first = [[file for attempt in latest_first for file in attempt]]
         download.submitters.append(Submitter(user, latest_first))
     return download
-
-
-def _beginning(member: Member) -> str:
-    assert member.open
-    try:
-        with member.open() as file:
-            return file.read(1000).decode("utf-8-sig", errors="replace")
-    except DAMAGE as error:
-        raise PsetError(f"{member.path!r} is damaged in its zip ({error}).") from error

@@ -6,16 +6,38 @@ import tempfile
 from contextlib import ExitStack
 from logging import Logger
 from pathlib import Path
+from typing import Any
 
-from nbgrader.exchange.default import ExchangeCollect
+from jupyter_core.paths import jupyter_config_path
+from nbgrader.exchange import ExchangeFactory
+from nbgrader.exchange.default import ExchangeCollect, ExchangeSubmit
+from traitlets import TraitError
+from traitlets.config import Application, Configurable
 
 from psetkit.base.files import regular_files, write_whole
+from psetkit.course.settings import CONFIG_FILE
+from psetkit.course.timestamp import TIMESTAMP
 
 
 class CollectWithoutLinks(ExchangeCollect):
-    """nbgrader's own would copy a link's target, such as the solutions, as the student's work."""
+    """nbgrader's collector, less its copying of a link's target, such as the solutions.
+
+    A course's configuration overrides the site's, so where the site has an exchange of its own,
+    this class hands over to that exchange's collector.
+    """
+
+    def __new__(cls, *args: Any, **kwargs: Any) -> Any:
+        site = _sites_collector(kwargs.get("parent"))
+        if cls is not CollectWithoutLinks or site is None:
+            return super().__new__(cls, *args, **kwargs)
+        if getattr(site, "do_copy", None) is not ExchangeCollect.do_copy:
+            return site(*args, **kwargs)
+        # It copies folders as nbgrader's does, so it needs the same care over links.
+        careful: Any = type(site.__name__, (cls, site), {})
+        return careful.__new__(careful, *args, **kwargs)
 
     def do_copy(self, src: str, dest: str, log: Logger | None = None) -> None:
+        """Copy a submission's ordinary files, as many as fit its size limit."""
         try:
             names = sorted(regular_files(Path(src)), key=_most_needed_first)
         except OSError as error:
@@ -36,8 +58,25 @@ class CollectWithoutLinks(ExchangeCollect):
             super().do_copy(str(work), dest, log)
 
 
+def _sites_collector(application: Configurable | None) -> Any:
+    """The collector that the site's own configuration names, if it is not nbgrader's or ours."""
+    site = Application()
+    for name in ("jupyter_config", "nbgrader_config"):
+        site.load_config_file(name, path=jupyter_config_path())
+    collector: Any = ExchangeFactory(config=site.config).collect
+    if collector not in (ExchangeCollect, CollectWithoutLinks):
+        return collector
+    submitter: Any = ExchangeFactory(parent=application).submit
+    if not issubclass(submitter, ExchangeSubmit):
+        raise TraitError(
+            f"Students hand in through {submitter.__module__}, which has its own way to collect. "
+            f"In {CONFIG_FILE}, set c.ExchangeFactory.collect to that exchange's class."
+        )
+    return None
+
+
 def _most_needed_first(name: str) -> tuple[bool, bool, int]:
-    return name != "timestamp.txt", not name.endswith(".ipynb"), name.count("/")
+    return name != TIMESTAMP, not name.endswith(".ipynb"), name.count("/")
 
 
 def _read_without_links(folder: Path, name: str, room: int) -> bytes:

@@ -3,77 +3,108 @@
 import shutil
 from collections import Counter
 from contextlib import suppress
+from dataclasses import dataclass, field
 
-from psetkit.collect.download import Download
+from psetkit.base.errors import PsetError
+from psetkit.collect.download import Download, Submitter
 from psetkit.course import Course
 from psetkit.gradebook.database import open_gradebook, transaction
 from psetkit.gradebook.receipts import load_receipts, save_receipts
 from psetkit.gradebook.register import Register
-from psetkit.lms import PLAIN
-from psetkit.lms.clock import read_clock
-from psetkit.lms.people import participant_kind
+from psetkit.lms.people import Person, participant_kind
 from psetkit.lms.rosters import Roster
+
+NOBODY = "No file is named for a student. For one student's work, add --student ID."
+
+
+@dataclass
+class Identified:
+    """`owners` has the student of each submitter who is one, by the LMS's id."""
+
+    owners: dict[str, Person] = field(default_factory=dict)
+    everyone: set[str] = field(default_factory=set)
+    notes: list[str] = field(default_factory=list)
 
 
 def apply_worksheet(download: Download, roster: Roster, assignment: str) -> list[str]:
-    """Moodle's times and late marks are in its worksheet, not in its zip. Returns notes."""
-    kind, notes = participant_kind(assignment), []
-    submitters = {s.user: s for s in download.submitters if download.lms == "moodle"}
-    for person, row in zip(roster.people, roster.rows, strict=True):
-        if (submitter := submitters.get(person.ids.get(kind, ""))) is None:
-            # It may be another assignment's worksheet, whose ids mean nothing here.
-            person.ids.pop(kind, None)
-            continue
-        text = row[roster.time_column]
-        time = read_clock(text)
-        if time is None and text.strip("-"):
-            notes.append(
-                f"{row.where}: {text!r} is not a clear time. Write it as 2027-01-15 23:59."
-            )
-        for label in submitter.labels:
-            label.time, label.marked_late = time, "late" in row["Status"].lower().split()
-    if submitters and not any(kind in person.ids for person in roster.people):
-        notes.append(
-            f"{roster.table.path.name} is not this assignment's worksheet, "
-            "so students are matched by name and the work has no times."
-        )
-    return notes
+    """Give submitters the times and statuses in this assignment's worksheet. Returns notes."""
+    kind = participant_kind(assignment)
+    rows = {
+        p.ids[kind]: row
+        for p, row in zip(roster.people, roster.progress, strict=True)
+        if kind in p.ids
+    }
+    submitters = download.submitters if download.lms is roster.lms else []
+    listed = [submitter for submitter in submitters if submitter.user in rows]
+    for submitter in listed:
+        submitter.take_progress(rows[submitter.user])
+    if listed or not rows:
+        return []
+    # It may be another assignment's worksheet, whose ids mean nothing here.
+    for person in roster.people:
+        person.ids.pop(kind, None)
+    if not submitters:
+        return []
+    return [
+        f"{roster.name} is not this assignment's worksheet, "
+        "so students are matched by name and the work has no times."
+    ]
 
 
 def identify(
     course: Course, assignment: str, download: Download, roster: Roster | None
-) -> tuple[list[str], list[str], list[str]]:
-    """The submitters' ids, notes on those in doubt, and the ids of everyone known."""
-    people = [submitter.as_person(download.lms, assignment) for submitter in download.submitters]
+) -> Identified:
+    """Record the roster and the download's students. A name that may be nobody's makes nobody."""
     with open_gradebook(course) as gradebook, transaction(gradebook.engine) as connection:
         register = Register(course, assignment, connection)
         listed = register.enrol(roster.people, from_roster=True) if roster else []
         known = set(register.students)
-        wanted = Counter([*known, *(person.id for person in people)])
-        for person, submitter in zip(people, download.submitters, strict=True):
-            if download.lms == "moodle" and wanted[person.id] > 1:
-                person.id += f"-{submitter.user}"
-        students = register.enrol(people, from_roster=False)
+        people = _people(download, assignment, register, has_roster=bool(roster))
+        if not people:
+            raise PsetError(NOBODY)
+        students = register.enrol(list(people.values()), from_roster=False)
         register.save()
 
-    notes, on_roster = _settle_doubles(course, assignment, register), {s.id for s in listed}
-    for student, submitter in zip(students, download.submitters, strict=True):
-        namesakes = [] if student.id in known else register.namesakes(student)
-        if namesakes and download.lms != PLAIN and len(student.ids) == 1:
-            proof = (
-                "this assignment's grading worksheet"
-                if download.lms == "moodle"
-                else f"a roster with the columns id and lms_user_id (theirs is {submitter.user})"
-            )
-            notes.append(
-                f"{student.id}: may be {' or '.join(namesakes[:5])}, and is kept apart. "
+    found = Identified(dict(zip(people, students, strict=True)), set(register.students))
+    found.notes += _settle_doubles(course, assignment, register)
+    on_roster, namesakes = {student.id for student in listed}, register.namesakes
+    for user, student in found.owners.items():
+        proof = download.lms.proof_of_identity(user)
+        in_doubt = proof and student.id not in known and len(student.ids) == 1
+        if in_doubt and (others := namesakes(student)):
+            found.notes.append(
+                f"{student.id}: may be {' or '.join(others[:5])}, and is kept apart. "
                 f"To settle it, give --roster {proof}."
             )
         elif roster and student.id not in on_roster:
-            notes.append(f"{student.id}: not on the roster, but collected.")
+            found.notes.append(f"{student.id}: not on the roster, but collected.")
         elif known and len(students) == 1 and student.id not in known:
-            notes.append(f"{student.id}: a new student.")
-    return [student.id for student in students], notes, sorted(register.students)
+            found.notes.append(f"{student.id}: a new student.")
+    return found
+
+
+def _people(
+    download: Download, assignment: str, register: Register, has_roster: bool
+) -> dict[str, Person]:
+    """By the LMS's id, the submitters who are students or may become so."""
+
+    def must_be_known(submitter: Submitter) -> bool:
+        return all(label.doubtful or (label.loose and has_roster) for label in submitter.labels)
+
+    submitters = download.submitters
+    people = [download.lms.person(s.user, s.name, assignment) for s in submitters]
+    kept = {
+        submitter.user: person
+        for submitter, person, student in zip(
+            submitters, people, register.find(people), strict=True
+        )
+        if student or not must_be_known(submitter)
+    }
+    wanted = Counter([*register.students, *(person.id for person in kept.values())])
+    for user, person in kept.items():
+        if participant_kind(assignment) in person.ids and wanted[person.id] > 1:
+            person.id += f"-{user}"
+    return kept
 
 
 def _settle_doubles(course: Course, assignment: str, register: Register) -> list[str]:

@@ -16,12 +16,13 @@ Action = Literal["new", "replaced", "unchanged", "kept"]
 
 
 def date_work(work: Unpacked, zone: tzinfo) -> None:
-    """An hour that the clocks repeat is read as the first of the two, in the student's favour."""
+    """Write the work's time. An hour that the clocks repeat is read as the first of the two."""
     if work.label.time:
         write_timestamp(work.folder, work.label.time.replace(tzinfo=zone))
 
 
 def inherit_timestamp(work: Unpacked, target: Path) -> None:
+    """Give the work the time of the work that it replaces."""
     if stamp := regular_files(target).get(TIMESTAMP):
         shutil.copyfile(stamp, work.folder / TIMESTAMP)
 
@@ -53,7 +54,7 @@ def decide(
 
 
 def move_in(course: Course, assignment: str, student: str, work: Unpacked) -> None:
-    """Whatever was there moves to the course's records first."""
+    """Put the work in `submitted/`. Whatever was there moves to the course's records first."""
     target = course.submitted(assignment, student)
     if target.is_symlink() or target.exists():
         shelf = replaced_folder(course, assignment) / student
@@ -64,4 +65,5 @@ def move_in(course: Course, assignment: str, student: str, work: Unpacked) -> No
 
 
 def replaced_folder(course: Course, assignment: str) -> Path:
+    """Where replaced work is kept."""
     return course.records / "replaced" / assignment

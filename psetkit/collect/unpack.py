@@ -8,12 +8,12 @@ from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 
 from psetkit.base.errors import PsetError
-from psetkit.base.files import MAX_DEPTH
+from psetkit.base.files import MAX_DEPTH, MB
 from psetkit.collect.archive import Member, excess, open_zip, zip_members
 from psetkit.collect.download import Submitter
 from psetkit.course.timestamp import SECRET, TIMESTAMP
-from psetkit.lms import PLAIN
-from psetkit.lms.names import Label, read_label, recognise
+from psetkit.lms import PLAIN, recognise
+from psetkit.lms.adapter import Label
 
 UPLOAD_FILES = 2000
 UPLOAD_MB = 256
@@ -34,7 +34,7 @@ class Budget:
 
 @dataclass
 class Unpacked:
-    """`label` is that of the file that dates the submission: its latest notebook."""
+    """A student's files in a scratch folder. `label` is that of the latest notebook."""
 
     folder: Path
     label: Label
@@ -44,6 +44,7 @@ class Unpacked:
     _folders: set[str] = field(default_factory=set)
 
     def has(self, name: str) -> bool:
+        """Whether a file of this name is there already."""
         return name.casefold() in self._files
 
     def claim(self, name: str) -> Path:
@@ -69,8 +70,10 @@ class Unpacked:
 
 
 def unpack_attempts(submitter: Submitter, folder: Path, notebooks: int, budget: Budget) -> Unpacked:
-    """The latest attempt. If it lacks notebooks, earlier attempts make up the number."""
+    """Unpack the latest attempt. If it lacks notebooks, earlier ones make up the number."""
     work = Unpacked(folder, submitter.labels[0])
+    work.notes += dict.fromkeys(label.note for label in submitter.labels if label.note)
+    work.notes += submitter.progress.notes
     folder.mkdir(parents=True)
     for age, attempt in enumerate(submitter.attempts):
         if age and len(work.notebooks) >= notebooks:
@@ -115,7 +118,7 @@ def _unzip(work: Unpacked, label: Label, upload: Member, budget: Budget) -> bool
                     members = notebooks
                 if still_too_much := excess(members, *limits):
                     raise PsetError(still_too_much)
-                budget.megabytes -= sum(member.size for member in members) / 2**20
+                budget.megabytes -= sum(member.size for member in members) / MB
                 for number, member in enumerate(members):
                     member.copy_to(Path(scratch, str(number)))
         except WholeClass:
@@ -137,7 +140,7 @@ def _unzip(work: Unpacked, label: Label, upload: Member, budget: Budget) -> bool
 
 def _is_a_class(paths: list[str]) -> bool:
     lms = recognise(paths)
-    return lms != PLAIN and len({label.user for p in paths if (label := read_label(lms, p))}) > 1
+    return lms is not PLAIN and len({label.user for p in paths if (label := lms.read_path(p))}) > 1
 
 
 def _is_notebook(name: str) -> bool:

@@ -1,1 +1,6 @@
 """Grades out: a plain CSV file, and the upload file of each LMS."""
+
+from psetkit.export.assignment import export
+from psetkit.export.options import Exported, ExportOptions
+
+__all__ = ["ExportOptions", "Exported", "export"]

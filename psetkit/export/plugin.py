@@ -10,7 +10,7 @@ from traitlets import Bool
 from psetkit.base.errors import PsetError
 from psetkit.base.tables import Value, write_table
 from psetkit.course import Course
-from psetkit.export.grades import ExportPolicy
+from psetkit.export.options import ExportOptions
 from psetkit.gradebook.standing import load_standings
 
 COLUMNS = (
@@ -25,8 +25,9 @@ class SafeExport(ExportPlugin):
     unfinished = Bool(False, help="Export unmarked and flagged work as it stands.").tag(config=True)
 
     def export(self, gradebook: Gradebook) -> None:
+        """Write a row for each assignment and student that nbgrader asks for."""
         course = Course(self.parent.coursedir, self.config)
-        policy = ExportPolicy(self.unfinished, missing_as_zero=True)
+        options = ExportOptions(unfinished=self.unfinished, missing_zero=True)
         students, assignments = {*map(str, self.student)}, {*map(str, self.assignment)}
         rows: list[list[Value]] = []
         for assignment in gradebook.assignments:
@@ -37,7 +38,7 @@ class SafeExport(ExportPlugin):
             except PsetError as error:
                 self.parent.fail(str(error))
             for s in (s for s in standings if not students or s.student in students):
-                final = policy.final_grade(s)
+                final = options.final_grade(s)
                 times = (assignment.duedate, parse_utc(s.late.submitted))
                 rows.append(
                     [

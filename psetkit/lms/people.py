@@ -8,6 +8,8 @@ from psetkit.base.text import fold
 
 # Several of these can be one person's, so two that differ do not show two people.
 LOOSE_KINDS = ("folder", "email")
+EITHER = "either"  # a column that holds logins or student numbers
+PARTICIPANT = "participant"
 
 
 @dataclass
@@ -38,10 +40,12 @@ class Person:
 
     @property
     def name(self) -> str:
+        """The first name and then the last."""
         return f"{self.first_name} {self.last_name}".strip()
 
     @property
     def keys(self) -> set[tuple[str, str]]:
+        """The ids in the form in which they are compared."""
         return {as_key(kind, value) for kind, value in self.ids.items()}
 
     @property
@@ -59,13 +63,22 @@ class Person:
         self.spellings |= other.spellings
 
     def differs_from(self, other: "Person") -> bool:
+        """Whether an id shows that these are two people."""
         shared = (self.ids.keys() & other.ids.keys()) - set(LOOSE_KINDS)
         return any(as_key(kind, self.ids[kind]) != as_key(kind, other.ids[kind]) for kind in shared)
 
 
 def participant_kind(assignment: str) -> str:
     """Moodle's participant ids and Canvas's anonymous ones change with every assignment."""
-    return f"participant in {assignment}"
+    return f"{PARTICIPANT} in {assignment}"
+
+
+def participant(user: str, name: str, assignment: str) -> Person:
+    """Someone known by an id that holds for one assignment only."""
+    person = Person.named(name)
+    person.id = safe_id(name).lower() or f"student-{user}"
+    person.ids = {participant_kind(assignment): user}
+    return person
 
 
 def institution_id(value: str) -> dict[str, str]:
@@ -80,7 +93,7 @@ def safe_id(text: str) -> str:
 
 
 def as_key(kind: str, value: str) -> tuple[str, str]:
-    # Spreadsheets drop leading zeros.
+    """An id without what spreadsheets and typists change: leading zeros and letter case."""
     if number := re.fullmatch(r"0*(\d+)(?:[.,]0+)?", value):
         return kind, number[1]
     return kind, value.casefold() if kind in ("login", "email", "number") else value

@@ -1,80 +1,61 @@
 """Class lists: the gradebook file of each LMS, or a plain roster."""
 
 import re
-from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 from psetkit.base.errors import PsetError
-from psetkit.base.tables import NUMBER, Row, Table, read_table
+from psetkit.base.tables import Row, Table, read_table
 from psetkit.base.text import fold
-from psetkit.lms import PLAIN
-from psetkit.lms.people import Person, institution_id, participant_kind, safe_id
+from psetkit.lms import ADAPTERS, PLAIN
+from psetkit.lms.adapter import Columns, Lms, Progress
+from psetkit.lms.moodle import MoodleGradebook
+from psetkit.lms.people import EITHER, PARTICIPANT, Person, institution_id, safe_id
 
-HEADERS = {
-    "login": ("SIS Login ID", "username", "login", "login id", "netid", "student_id", "id"),
-    "number": ("SIS User ID", "OrgDefinedId", "ID number", "student number", "student_id", "id"),
-    "email": ("email", "email address"),
-    "lms": ("lms_user_id", "lms id", "user id", "canvas id"),
-}
-NAME_HEADERS = (
-    ("full name", "name", "student name", "student"),
-    ("first name", "given name", "forename", "first"),
-    ("last name", "family name", "surname", "last"),
+# The most distinctive headers are tried first.
+READERS = (
+    *(ADAPTERS[key] for key in ("d2l", "blackboard", "canvas")),
+    *(MoodleGradebook(), ADAPTERS["moodle"], PLAIN),
 )
 SUMMARY_ROWS = ("total", "average", "mean", "count")
-GRADE_COLUMNS = {
-    "canvas": re.compile(r"(?P<title>.+) \(\d+\)"),
-    "blackboard": re.compile(r"(?P<title>.+?) \[[^\]:]*: ?(?P<points>[\d.,]+)[^\]]*\] ?\|\d+"),
-    "d2l": re.compile(
-        r"(?P<title>.+) Points Grade(?: <(?:.*?MaxPoints:(?P<points>[\d.,]*\d))?.*>)?",
-        re.IGNORECASE,
-    ),
-}
-
-
-@dataclass
-class GradeColumn:
-    index: int
-    title: str
-    points: float | None
+SHORTENED_ID = re.compile(r"\d(?:[.,]\d+)?E\+\d+", re.IGNORECASE)
 
 
 @dataclass
 class Roster:
-    """`people` and `rows` go together. Only a Moodle worksheet has a column of times."""
+    """A class list. `people`, `rows` and `progress` go together."""
 
-    lms: str
+    lms: Lms
     table: Table
-    name_columns: list[int | None] = field(default_factory=list)
+    columns: Columns
     people: list[Person] = field(default_factory=list)
     rows: list[Row] = field(default_factory=list)
-    grade_columns: list[GradeColumn] = field(default_factory=list)
-    time_column: int | None = None
+
+    @property
+    def name(self) -> str:
+        """The file's name."""
+        return self.table.path.name
+
+    @cached_property
+    def progress(self) -> list[Progress]:
+        """What each row says about the student's submission."""
+        return self.lms.read_progress(self.table, self.rows)
 
 
 def read_roster(path: Path, assignment: str, encoding: str | None = None) -> Roster:
+    """Read a roster, or the gradebook file of any LMS."""
     expected = "an id, username or email column, and is not the gradebook file of an LMS"
-    return as_roster(read_table(path, _kind, expected, encoding), assignment)
+    table = read_table(path, _reader, expected, encoding)
+    return as_roster(table, assignment, _reader(table.header) or PLAIN)
 
 
-def as_roster(table: Table, assignment: str, lms: str | None = None) -> Roster:
-    roster = Roster(lms or _kind(table.header) or PLAIN, table)
-    roster.name_columns = [table.column(*names) for names in NAME_HEADERS]
-    ids = {kind: table.column(*names) for kind, names in HEADERS.items()}
-    if roster.lms in LAYOUTS:
-        ids["login"] = table.column("SIS Login ID", "username")
-        ids["number"] = table.column("SIS User ID", "OrgDefinedId", "ID number", "student id")
-        LAYOUTS[roster.lms](roster, ids, assignment)
-    elif ids["number"] == ids["login"]:
-        ids["either"] = ids.pop("login")
-        del ids["number"]
-    elif (own := table.column("id")) is not None and table.column("lms_user_id") is not None:
-        ids["login"] = own
-
+def as_roster(table: Table, assignment: str, lms: Lms) -> Roster:
+    """The students of a table, each once. Two who share an id are refused."""
+    roster = Roster(lms, table, lms.find_columns(table, assignment))
     seen: dict[tuple[str, str], tuple[Row, Person]] = {}
     for row in table.rows:
-        person = _person(roster, row, ids)
+        person = _person(roster, row)
         if person is None or any(seen.get(key, (row, None))[1] == person for key in person.keys):
             continue
         for key in person.keys:
@@ -87,24 +68,28 @@ def as_roster(table: Table, assignment: str, lms: str | None = None) -> Roster:
         roster.people.append(person)
         roster.rows.append(row)
     if not roster.people:
-        raise PsetError(f"{table.path.name} lists no students.")
+        raise PsetError(f"{roster.name} lists no students.")
     return roster
 
 
-def _person(roster: Roster, row: Row, columns: dict[str, int | None]) -> Person | None:
-    person = Person.named(*(row[column] for column in roster.name_columns))
-    for kind, column in columns.items():
+def _reader(header: list[str]) -> Lms | None:
+    return next((lms for lms in READERS if lms.owns_header(header)), None)
+
+
+def _person(roster: Roster, row: Row) -> Person | None:
+    person = Person.named(*(row[column] for column in roster.columns.names))
+    for kind, column in roster.columns.ids.items():
         value = row[column].removeprefix("#")
-        if re.fullmatch(r"\d[.,]\d+E\+\d+", value, re.IGNORECASE):
+        if SHORTENED_ID.fullmatch(value):
             raise PsetError(
                 f"{row.where}: a spreadsheet has shortened an id to {value}. "
                 "Use the file as it was downloaded, or import that column as text."
             )
-        if kind.startswith("participant"):
+        if kind.startswith(PARTICIPANT):
             value = "".join(re.findall(r"\d+$", value))
         if value:
-            person.ids |= institution_id(value) if kind == "either" else {kind: value}
-    if roster.lms == "canvas" and ("lms" not in person.ids or person.name == "Test Student"):
+            person.ids |= institution_id(value) if kind == EITHER else {kind: value}
+    if not roster.lms.is_student(person):
         return None
     if len(person.ids) <= 1 and fold(row[0]) in SUMMARY_ROWS:
         return None
@@ -116,85 +101,3 @@ def _person(roster: Roster, row: Row, columns: dict[str, int | None]) -> Person 
     given = ids.get("login") or ids.get("email", "").partition("@")[0] or ids.get("number", "")
     person.id = safe_id(given) or f"{safe_id(person.name).lower()}-{next(iter(ids.values()))}"
     return person
-
-
-def _kind(header: list[str]) -> str | None:
-    """Whose header this is, if anyone's."""
-    names = {fold(cell) for cell in header}
-    if "endoflineindicator" in names:
-        return "d2l"
-    if any(re.search(r"\] ?\|\d+$", cell) for cell in header):
-        return "blackboard"
-    graded = any(map(GRADE_COLUMNS["canvas"].fullmatch, header))
-    if {"id", "section"} <= names and (graded or names & {"sisloginid", "currentscore"}):
-        return "canvas"
-    if {"identifier", "grade"} <= names or _last_modified(header) is not None:
-        return "moodle"
-    plain = names & {fold(name) for names in HEADERS.values() for name in names}
-    return PLAIN if plain else None
-
-
-def _last_modified(header: list[str]) -> int | None:
-    """Every language has `Last modified (submission)`, and soon after it `… (grade)`."""
-    stems = [re.fullmatch(r"([^\d(（]+)[(（][^\d(]+[)）]", cell) for cell in header]
-    starts = [stem and stem[1] for stem in stems]
-    twins = (i for i, start in enumerate(starts) if i > 3 and start and start in starts[i + 1 :])
-    return next(twins, None)
-
-
-def _titled_columns(roster: Roster, points_row: Row | None = None) -> None:
-    for index, cell in enumerate(roster.table.header):
-        if match := GRADE_COLUMNS[roster.lms].fullmatch(cell):
-            points = points_row[index] if points_row else match.groupdict().get("points") or ""
-            number = float(points.replace(",", ".")) if NUMBER.fullmatch(points) else None
-            roster.grade_columns.append(GradeColumn(index, match["title"], number))
-
-
-def _canvas(roster: Roster, ids: dict[str, int | None], _: str) -> None:
-    ids["lms"] = roster.table.column("ID")
-    # The row of points possible is the first that has numbers and no student.
-    unowned = (row for row in roster.table.rows if not row[ids["lms"]])
-    rows = (row for row in unowned if any(NUMBER.fullmatch(cell.strip()) for cell in row.cells))
-    _titled_columns(roster, next(rows, None))
-
-
-def _blackboard(roster: Roster, ids: dict[str, int | None], _: str) -> None:
-    if ids["login"] is None:
-        # The headers are translated, but the order is fixed.
-        roster.name_columns, ids["login"] = [None, 1, 0], 2
-    _titled_columns(roster)
-
-
-def _d2l(roster: Roster, ids: dict[str, int | None], _: str) -> None:
-    _titled_columns(roster)
-
-
-def _moodle(roster: Roster, ids: dict[str, int | None], assignment: str) -> None:
-    """Moodle translates every header, so columns are also told by their place and contents."""
-    table = roster.table
-    values = [{row[i] for row in table.rows} for i in range(len(table.header))]
-    ids[participant_kind(assignment)] = table.column("Identifier") or 0
-    roster.time_column = table.column("Last modified (submission)") or _last_modified(table.header)
-    before_times = range(roster.time_column or len(values))
-    if ids["email"] is None:
-        emails = (i for i in before_times if any(re.fullmatch(r"\S+@\S+", v) for v in values[i]))
-        ids["email"] = next(emails, None)
-    constant = [i for i in before_times if len(values[i]) == 1 and NUMBER.fullmatch(min(values[i]))]
-    maximum = table.column("Maximum grade")
-    grade = table.column("Grade")
-    if grade is None and constant:
-        maximum, grade = constant[-1], constant[-1] - 1
-    # With blind marking, only the identifier and the status come before the grade.
-    if not any(roster.name_columns) and (ids["email"] or (grade or 0) > 2):
-        roster.name_columns = [1, None, None]
-    if grade is not None and table.column("Scale") is None:
-        points = table.rows[0].number(maximum) if table.rows else None
-        roster.grade_columns.append(GradeColumn(grade, assignment, points))
-
-
-LAYOUTS: dict[str, Callable[[Roster, dict[str, int | None], str], None]] = {
-    "canvas": _canvas,
-    "blackboard": _blackboard,
-    "d2l": _d2l,
-    "moodle": _moodle,
-}
