@@ -1,6 +1,5 @@
 import csv
 import io
-import shutil
 
 import pytest
 
@@ -58,7 +57,7 @@ def test_new_or_changed_work_never_gets_a_stale_grade(graded):
 
 
 def test_work_graded_by_stock_nbgrader_is_dated_by_its_timestamp(graded):
-    shutil.rmtree(graded.kit.root / ".psetkit/results")
+    graded.kit.forget_results("ann", "bo")
     graded.kit.submit("bo", b"2027-01-15 10:00:00.000000 UTC", "timestamp.txt")
     found = totals(graded)
     assert (found["ann"], found["bo"]) == (("graded", "9.5"), ("flagged", ""))
