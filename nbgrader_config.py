@@ -8,6 +8,7 @@ c.CourseDirectory.course_id = "finml"
 c.GenerateAssignment.exporter_class = "psetkit.handover.Handover"
 c.Autograde.exporter_class = "psetkit.handover.Handover"
 c.GenerateFeedback.exporter_class = "psetkit.handover.Handover"
+c.GenerateSolution.exporter_class = "psetkit.handover.Handover"
 c.ExportApp.plugin_class = "psetkit.export.plugin.SafeExport"
 c.ExchangeFactory.collect = "psetkit.collect.exchange.CollectWithoutLinks"  # default exchange only
 
@@ -36,6 +37,7 @@ with mlsynth.disk_cache():
 c.PsetKit.preload = {
     "ps1": WARM_UP + MODEL_LIBRARIES + PS1_FITS,
     "weekend1": WARM_UP + WEEKEND1_FITS,
+    "project1": WARM_UP + MODEL_LIBRARIES,
 }
 
 # What one notebook may use, far above honest work. Waiting for a busy machine is not counted.
