@@ -22,6 +22,8 @@ from psetkit.sandbox.shared_folders import checked_shared_folders
 if TYPE_CHECKING:  # A bundle grades without a course, and without importing nbgrader.
     from psetkit.course import Course
 
+JUDGE_ENTRY = "psetkit.judge.worker:serve"
+
 log = logging.getLogger("psetkit")
 Job = TypeVar("Job", Submission, ProofRun)
 
@@ -133,7 +135,7 @@ def sandbox_setup(
         personal_paths=[str(Path.home()), str(exchange)],
         shared_folders=[str(folder) for folder in shared],
         records=str(course.records),
-        judge_entry="psetkit.judge.worker:serve",
+        judge_entry=JUDGE_ENTRY,
     )
 
 
@@ -143,7 +145,7 @@ def _private_parts(course: "Course", assignment: str) -> list[Path]:
     by_student = (course.submitted, course.autograded, course.feedback)
     parts = [
         course.records,
-        *(course.root / name for name in (".git", "editions", "bundles", "solutions")),
+        *(course.root / name for name in (".git", "editions", "solutions")),
         *(folder(assignment).parent for folder in by_assignment),
         *(folder(".", ".") for folder in by_student),
     ]

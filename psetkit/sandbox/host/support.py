@@ -1,7 +1,6 @@
 """What to do and say when the best confinement cannot be had."""
 
 import logging
-import sys
 
 from psetkit.base.errors import GraderFault
 from psetkit.sandbox.setup import ConfinementReport, SandboxSetup
@@ -25,17 +24,3 @@ def accept_confinement(report: ConfinementReport, setup: SandboxSetup) -> None:
         log.warning("Your code runs unconfined. Students' code cannot be confined here:%s", causes)
     else:
         raise GraderFault(f"Student code cannot be confined here:{causes}\n{_ADVICE}")
-
-
-def confinement_problem() -> str:
-    """The cause, or nothing if all is well."""
-    if sys.platform != "linux":
-        return f"the system is {sys.platform}"
-    try:
-        import pyseccomp
-        from py_landlock import get_abi_version
-
-        get_abi_version()
-    except Exception as error:  # Each library has errors of its own, some at import.
-        return f"{type(error).__name__}: {error}"
-    return "" if pyseccomp.get_api() >= 5 else "seccomp cannot notify a supervisor"

@@ -56,7 +56,9 @@ class BehindMounts(_OtherUser):
         super().__init__(setup)
         needed = [*readable, Path(setup.scratch_root)]
         closed = [folder for path in needed for folder in path.parents if _is_closed(folder)]
-        private = [Path(path).resolve() for path in (*setup.private_paths, *TEMPORARY_FOLDERS)]
+        self._private = private = [
+            Path(path).resolve() for path in (*setup.private_paths, *TEMPORARY_FOLDERS)
+        ]
         self._hidden = outermost(p for p in (*private, *closed) if p.exists() and p != p.parent)
         self._kept = [path for path in readable if not set(path.parents).isdisjoint(self._hidden)]
 
@@ -70,9 +72,10 @@ class BehindMounts(_OtherUser):
                 _mount("tmpfs", path, 0, "mode=0711")
             else:
                 _mount(os.devnull, path, _BIND)
-        os.umask(0o066)
+        os.umask(0)
         for path, handle in kept.items():
-            path.parent.mkdir(parents=True, exist_ok=True)
+            for folder in reversed(path.parents):
+                folder.mkdir(0o711 if folder in self._private else 0o755, exist_ok=True)
             if stat.S_ISDIR(os.fstat(handle).st_mode):
                 path.mkdir(exist_ok=True)
             else:

@@ -1,0 +1,1 @@
+"""A Gradescope autograder: `build` writes the zip, and `run` grades one submission inside it."""
