@@ -12,6 +12,7 @@ from io import StringIO
 from pathlib import Path
 
 from nbgrader.api import Gradebook
+from psetkit.authoring.roles import read_roles
 
 from psetkit.cli import main
 from psetkit.course import Course
@@ -88,7 +89,7 @@ class Kit:
         return parse_notebook(self.path("release").read_bytes())
 
     def source(self):
-        return parse_notebook(self.path("source").read_bytes())
+        return read_roles(parse_notebook(self.path("source").read_bytes()))
 
     def save_source(self, notebook):
         self.path("source").write_text(json.dumps(notebook))

@@ -1,69 +1,32 @@
 """What a student's page says. Nothing reaches the template that a student may not read."""
 
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass, field
 from itertools import groupby
+from typing import NamedTuple
 
 from markupsafe import Markup
 
-from psetkit.gradebook.marks import Mark
+from psetkit.feedback.scored import Scored
+from psetkit.gradebook.decisions import Excuse, Extend, SetBonus
 from psetkit.gradebook.standing import Standing
 from psetkit.model.notebook import Cell, Role, grade_id, notes, released_source, role
-from psetkit.model.result import CellResult, Finding
 from psetkit.pages.cells import CellRenderer
 from psetkit.pages.page import render_page
-from psetkit.safehtml.markdown import render_markdown
+from psetkit.safehtml.comments import render_comment
 
 FOR_THE_TA = (Role.RUBRIC, Role.NOTICE)
 TITLE = re.compile(r"\s*# +(.+)")
+# The one kind of flag whose text is about the student's own file, and is theirs to read.
+UNREADABLE = "Unreadable file"
 
 
-@dataclass
-class Scored:
-    """One question on the page."""
-
-    anchor: str
-    judged: CellResult
-    mark: Mark
-    comments: list[Markup] = field(default_factory=list)
-
-    @property
-    def score(self) -> float:
-        return self.mark.score or 0
-
-    @property
-    def state(self) -> str:
-        if self.mark.needs_mark:
-            return "waiting"
-        if self.score >= self.mark.max_score - 1e-6:
-            return "full"
-        return "part" if self.score > 0 else "none"
-
-    @property
-    def lost(self) -> dict[str, list[Finding]]:
-        return _by_message(f for f in self.judged.findings if f.earned < f.points)
-
-    @property
-    def passed(self) -> dict[str, list[Finding]]:
-        return _by_message(f for f in self.judged.findings if f.earned >= f.points)
-
-    @property
-    def overruled(self) -> bool:
-        mark = self.mark
-        scores = (mark.auto_score, mark.manual_score)
-        return not mark.manual and None not in scores and mark.auto_score != mark.manual_score
-
-
-@dataclass
-class Shown:
-    """One cell of the work. `starts` is the anchor of the question whose answer begins here."""
+class Shown(NamedTuple):
+    """One cell of the work."""
 
     html: Markup
     role: Role
     question: Scored | None
-    starts: str = ""
-    comment: Markup | None = None
+    comment: Markup | None
 
 
 def feedback_page(
@@ -77,25 +40,42 @@ def feedback_page(
     assert standing.result is not None
     sections: list[tuple[str, list[Scored]]] = []
     work: list[Shown] = []
-    for graded in standing.result.notebooks:
+    anchors: dict[int, str] = {}
+    for number, graded in enumerate(standing.result.notebooks):
         questions = {
-            cell.id: Scored(f"q{len(work)}-{place}", cell, standing.marks[graded.name, cell.id])
+            cell.id: Scored(f"q{number}-{place}", cell, standing.marks[graded.name, cell.id])
             for place, cell in enumerate(graded.cells)
             if (graded.name, cell.id) in standing.marks
         }
-        work += _show(graded.name, notebooks[graded.name], questions, standing, render)
+        shown = _show(graded.name, notebooks[graded.name], questions, standing, render)
+        starts = _attach_answers(shown)
+        # In place of an unreadable file the grader has the blank handout, which is not their work.
+        if not graded.unreadable:
+            anchors |= {len(work) + place: anchor for place, anchor in starts.items()}
+            work += shown
         for heading, group in groupby(questions.values(), lambda q: q.judged.section):
             names = (graded.name if len(notebooks) > 1 else "", heading)
             sections.append((": ".join(filter(None, names)), list(group)))
+    unread = [notebook for notebook in standing.result.notebooks if notebook.unreadable]
+    reasons = {type(decision.action): decision.by.reason for decision in standing.adjustments}
+    settled = [raised.settled_by for raised in standing.flags if raised.settled_by]
     return render_page(
         "feedback",
         course=course_name,
         title=_title(notebooks) or assignment,
         standing=standing,
         waiting=[mark for mark in standing.marks.values() if mark.needs_mark],
+        unreadable=bool(unread),
+        file_problems=[*{f.text: 0 for n in unread for f in n.flags if f.kind == UNREADABLE}],
         repairs=[repair for graded in standing.result.notebooks for repair in graded.repairs],
+        why_excused=reasons.get(Excuse, ""),
+        why_extended=reasons.get(Extend, ""),
+        why_bonus=reasons.get(SetBonus, ""),
+        rulings=[*dict.fromkeys(decision.by.reason for decision in settled if decision.by.reason)],
         sections=sections,
         work=work,
+        anchors=anchors,
+        linked=set(anchors.values()),
     )
 
 
@@ -106,33 +86,33 @@ def _show(
     standing: Standing,
     render: CellRenderer,
 ) -> list[Shown]:
-    """The work as its student may see it. Each comment also goes to the next question."""
-    work: list[Shown] = []
-    answers: list[Shown] = []
+    """The work as its student may see it."""
+    work = []
     for cell in cells:
-        if role(cell) in FOR_THE_TA:
-            continue
-        question = questions.get(grade_id(cell))
-        shown = Shown(render(_as_released(cell)), role(cell), question)
-        work.append(shown)
-        comment = standing.comments.get((notebook, grade_id(cell)))
-        if comment:
-            shown.comment = Markup(render_markdown(comment))
-        if question or shown.role is Role.ANSWER:
-            answers.append(shown)
-        if question:
-            answers[0].starts = question.anchor
-            question.comments = [answer.comment for answer in answers if answer.comment]
-            answers = []
+        if role(cell) not in FOR_THE_TA and not _is_closing_check(cell):
+            comment = standing.comments.get((notebook, grade_id(cell)))
+            html = Markup(render_comment(comment)) if comment else None
+            question = questions.get(grade_id(cell))
+            work.append(Shown(render(_as_released(cell)), role(cell), question, html))
     return work
 
 
-def _by_message(findings: Iterable[Finding]) -> dict[str, list[Finding]]:
-    """One slip often shows in several tests, in the same words."""
-    grouped: dict[str, list[Finding]] = {}
-    for finding in findings:
-        grouped.setdefault(finding.message, []).append(finding)
-    return grouped
+def _attach_answers(work: list[Shown]) -> dict[int, str]:
+    """Give each question the comments on its answer cells. Returns its anchor by its first cell."""
+    starts, answers = {}, []
+    for place, shown in enumerate(work):
+        if shown.question or shown.role is Role.ANSWER:
+            answers.append(place)
+        if question := shown.question:
+            starts[answers[0]] = question.anchor
+            question.comments = [html for at in answers if (html := work[at].comment)]
+            answers = []
+    return starts
+
+
+def _is_closing_check(cell: Cell) -> bool:
+    """It knows nothing of repairs, carried errors or marks, so it would contradict the page."""
+    return not notes(cell).get("own") and "selfcheck.summary(" in cell["source"]
 
 
 def _as_released(cell: Cell) -> Cell:

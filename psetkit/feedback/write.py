@@ -16,6 +16,7 @@ from psetkit.feedback.names import feedback_names
 from psetkit.gradebook.standing import load_standings
 from psetkit.pages.cells import CellRenderer, NeedsGrading, grade_again, graded_cells
 
+MAX_NAMES = 10
 ONE_LINE = re.compile(rb"\s*[!-~][ -~]{0,500}\s*")
 
 
@@ -55,7 +56,8 @@ def write_feedback(course: Course, assignment: str, students: list[str] | None =
                 course.directory.course_id, assignment, standing, notebooks, render
             )
             # The exchange hands back a file for each notebook, so each gets the whole page.
-            pages = {f"{name}.html": page for name in notebooks}
+            names = [*notebooks, *_names_in_the_exchange(course, assignment, student)]
+            pages = {f"{name}.html": page for name in names}
             fill_folder(folder, {**pages, **_exchange_files(course, assignment, student)})
             written.pages[student] = folder / next(iter(pages))
             if standing.status != "graded":
@@ -70,6 +72,26 @@ def write_feedback(course: Course, assignment: str, students: list[str] | None =
             + grade_again(assignment, refused)
         )
     return written
+
+
+def preview_feedback(course: Course, assignment: str, student: str) -> bytes:
+    """One student's page as it would now be. Nothing is written."""
+    standings = load_standings(course, assignment, [student])
+    if not standings or standings[0].status == "missing":
+        raise PsetError(f"There is no work for {assignment} from {student!r}.")
+    try:
+        notebooks = graded_cells(course, assignment, standings[0])
+    except NeedsGrading as reason:
+        raise PsetError(grade_again(assignment, {student: str(reason)})) from None
+    render = CellRenderer(course.release(assignment))
+    return feedback_page(course.directory.course_id, assignment, standings[0], notebooks, render)
+
+
+def _names_in_the_exchange(course: Course, assignment: str, student: str) -> list[str]:
+    """Fetch Feedback asks by the names that the student gave their notebooks."""
+    files = regular_files(course.submitted(assignment, student))
+    notebooks = [name for name in files if name.endswith(".ipynb") and "/" not in name]
+    return [Path(name).stem for name in notebooks[:MAX_NAMES]] if SECRET in files else []
 
 
 def _exchange_files(course: Course, assignment: str, student: str) -> dict[str, bytes]:

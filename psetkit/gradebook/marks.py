@@ -31,6 +31,7 @@ class Mark:
     auto_score: float | None = None
     manual_score: float | None = None
     items: tuple[str, ...] | None = None  # the rubric items that apply, if it was marked by rubric
+    rubric: Sequence[Item] = ()
     extra_credit: float = 0.0
     needs_mark: bool = False
     manual_comment: str = ""
@@ -81,7 +82,7 @@ class Mark:
         self.needs_mark = self.score is None
         if not isinstance(action := marking.action, SetMark):
             return
-        self.items = action.items
+        self.items, self.rubric = action.items, rubric
         if action.points is None:
             if not {*(action.items or ())} <= {item.id for item in rubric}:
                 self._review("It was marked with a rubric item that has since been removed.")

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from psetkit.model.notebook import Cell, Notebook, Role, grade_id, is_code, new_cell, notes, role
 from psetkit.model.result import CellResult, NotebookResult
+from psetkit.safehtml.images import ImageFiles
 from psetkit.safehtml.inert import make_inert
 
 
@@ -12,23 +13,32 @@ def present(
 ) -> Notebook:
     """Add findings, rubrics and notices, and make all that the student wrote or printed inert."""
     by_id = {cell.id: cell for cell in result.cells}
-    cells = []
+    cells, images = [], ImageFiles(files)
     if notices := [*(f"FLAG: {flag.text}" for flag in result.flags), *result.repairs]:
         # Indented, so that a file's name is shown as text.
         lines = "\n".join(f"    {' '.join(notice.split())}" for notice in notices)
         cells.append(new_cell("markdown", f"**From the grader**\n\n{lines}", Role.NOTICE))
     for cell in notebook["cells"]:
         if is_code(cell) or notes(cell).get("own"):
-            make_inert(cell)
+            make_inert(cell, images)
         if role(cell) == Role.CHECK:
             cell["outputs"] = [_findings_output(by_id[grade_id(cell)])]
         cells.append(cell)
+    return notebook | {"cells": with_rubrics(cells, rubrics), "nbformat": 4, "nbformat_minor": 5}
+
+
+def with_rubrics(cells: list[Cell], rubrics: dict[str, str]) -> list[Cell]:
+    """The cells with each rubric below its answer, in place of any that they had, and new ids."""
+    shown = []
+    for cell in cells:
+        if notes(cell).get("role") != Role.RUBRIC:
+            shown.append(cell)
         if rubric := rubrics.get(grade_id(cell)):
-            cells.append(new_cell("markdown", f"**Rubric**\n\n{rubric}", Role.RUBRIC))
-            notes(cells[-1])["for"] = grade_id(cell)
-    for number, cell in enumerate(cells):
+            shown.append(new_cell("markdown", f"**Rubric**\n\n{rubric}", Role.RUBRIC))
+            notes(shown[-1])["for"] = grade_id(cell)
+    for number, cell in enumerate(shown):
         cell["id"] = f"cell-{number}"
-    return notebook | {"cells": cells, "nbformat": 4, "nbformat_minor": 5}
+    return shown
 
 
 def _findings_output(result: CellResult) -> Cell:

@@ -1,7 +1,7 @@
 """Graded notebooks, and their cells as HTML."""
 
 import base64
-import mimetypes
+import math
 from functools import lru_cache
 from html import escape
 from pathlib import Path
@@ -17,12 +17,12 @@ from psetkit.base.text import listed
 from psetkit.course import Course
 from psetkit.gradebook.standing import Standing
 from psetkit.model.notebook import Cell, is_code, notes, parse_notebook
+from psetkit.safehtml.images import ImageFiles
 from psetkit.safehtml.markdown import render_markdown
 from psetkit.safehtml.outputs import Output, safe_attachments, safe_outputs
 from psetkit.safehtml.sanitise import sanitise
 
 MAX_HIGHLIGHTED = 20_000
-IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".svg")
 _LEXER, _FORMATTER = PythonLexer(), HtmlFormatter(nowrap=True)
 
 
@@ -63,15 +63,11 @@ class CellRenderer:
     """Renders one assignment's cells. What students share is rendered once."""
 
     def __init__(self, release: Path) -> None:
-        self._images = {
-            address: _data_url(path)
-            for name, path in regular_files(release).items()
-            if path.suffix.lower() in IMAGE_SUFFIXES
-            for address in (name, f"./{name}")
-        }
+        self._images = ImageFiles(regular_files(release), megabytes=math.inf)
         self._prose = lru_cache(maxsize=1024)(self._render_prose)
 
     def __call__(self, cell: Cell) -> Markup:
+        """One cell as HTML."""
         if is_code(cell):
             outputs = map(_output, safe_outputs(cell["outputs"]))
             return Markup(_code(cell["source"]) + "".join(outputs))
@@ -81,13 +77,8 @@ class CellRenderer:
         return self._prose(cell["source"], *safe_attachments(cell.get("attachments")).items())
 
     def _render_prose(self, source: str, *pasted: tuple[str, str]) -> Markup:
-        html = render_markdown(source, self._images | dict(pasted))
+        html = render_markdown(source, dict(pasted), self._images)
         return Markup(f'<div class="prose">{html}</div>')
-
-
-def _data_url(image: Path) -> str:
-    content = base64.b64encode(image.read_bytes()).decode()
-    return f"data:{mimetypes.guess_type(image)[0]};base64,{content}"
 
 
 @lru_cache(maxsize=1024)
@@ -96,7 +87,7 @@ def _code(source: str) -> str:
         return ""
     plain = len(source) > MAX_HIGHLIGHTED
     html = escape(source) if plain else highlight(source, _LEXER, _FORMATTER)
-    return f'<pre class="code">{html}</pre>'
+    return f'<pre class="code" tabindex="0">{html}</pre>'
 
 
 def _output(output: Output) -> str:
@@ -107,7 +98,7 @@ def _output(output: Output) -> str:
         return _text("\n".join(lines), "error")
     data = output["data"]
     if "text/html" in data:
-        return f'<div class="prose output">{data["text/html"]}</div>'
+        return f'<div class="prose output" tabindex="0">{data["text/html"]}</div>'
     for mime, content in data.items():
         if mime.startswith("image/"):
             encoded = base64.b64encode(content.encode()).decode() if "svg" in mime else content
@@ -121,4 +112,4 @@ def _text(text: str, kind: str) -> str:
     # A progress bar draws over its own line, and only its last state is worth showing.
     lines = (line.rstrip("\r").rpartition("\r")[2] for line in text.rstrip().split("\n"))
     shown = escape("\n".join(lines))
-    return f'<pre class="output {kind}">{shown}</pre>' if shown else ""
+    return f'<pre class="output {kind}" tabindex="0">{shown}</pre>' if shown else ""

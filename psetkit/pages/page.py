@@ -1,6 +1,7 @@
 """Filling a template to make one page that needs no other file."""
 
 import re
+from datetime import datetime
 from functools import cache
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -9,11 +10,17 @@ from pygments.formatters import HtmlFormatter
 
 from psetkit.base.text import count, points
 
+_UNCOLOURED = ".code [class] { color: inherit }"
 BACKTICKS = re.compile(r"`([^`\n]+)`")
 
 
 def render_page(template: str, **values: object) -> bytes:
+    """One of the templates, filled in."""
     return _environment().get_template(f"{template}.html.j2").render(values).encode()
+
+
+def _moment(time: datetime) -> str:
+    return f"{time.day} {time:%B %Y, %H:%M %Z}"
 
 
 def _message(text: str) -> Markup:
@@ -35,8 +42,15 @@ def _environment() -> Environment:
         "points": points,
         "count": count,
         "message": _message,
+        "moment": _moment,
         "percent": "{:.0%}".format,
     }
-    syntax = HtmlFormatter(style="default").get_token_style_defs(".code")
-    environment.globals["syntax_css"] = Markup("".join(r.partition(" /*")[0] for r in syntax))
+    light, dark = _syntax_css("default"), _syntax_css("github-dark")
+    css = f"{light}@media screen and (prefers-color-scheme: dark) {{{_UNCOLOURED}{dark}}}"
+    environment.globals["syntax_css"] = Markup(css)
     return environment
+
+
+def _syntax_css(style: str) -> str:
+    rules = HtmlFormatter(style=style).get_token_style_defs(".code")
+    return "".join(rule.partition(" /*")[0] for rule in rules)

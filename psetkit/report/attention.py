@@ -11,7 +11,7 @@ LOW_SHARE = 0.5
 
 @dataclass
 class Group:
-    """`urgent` groups hold up the grades."""
+    """Students with a common need, and each one's reasons. An `urgent` group holds up the grades."""
 
     title: str
     advice: str
@@ -20,16 +20,20 @@ class Group:
 
 
 def is_counted(standing: Standing) -> bool:
-    """Flagged work is left out of the figures, since its zeros may not be true ones."""
-    return standing.status in ("graded", "awaiting marks") and standing.result is not None
+    """Whether work enters the figures. Flagged or unread work does not: its zeros may be false."""
+    if standing.result is None or any(n.unreadable for n in standing.result.notebooks):
+        return False
+    return standing.status in ("graded", "awaiting marks")
 
 
 def needing_attention(assignment: str, standings: list[Standing]) -> list[Group]:
+    """The groups that have anyone in them."""
+
     def group(title: str, advice: str, why: Callable[[Standing], list[str]], urgent: bool) -> Group:
         found = [(standing, reasons) for standing in standings if (reasons := why(standing))]
         return Group(title, advice, urgent, sorted(found, key=lambda pair: pair[0].total))
 
-    decide = f"Decide, then clear each with `psetkit mark {assignment} --clear-flag ID`."
+    decide = f"Decide in `psetkit serve`, or with `psetkit mark {assignment} --clear-flag ID`."
     groups = [
         group("To grade again", f"Run `psetkit grade {assignment}`.", _ungraded, urgent=True),
         group("Flagged", decide, _flagged, urgent=True),
@@ -44,8 +48,9 @@ def needing_attention(assignment: str, standings: list[Standing]) -> list[Group]
 def _ungraded(standing: Standing) -> list[str]:
     if standing.stale:
         return standing.reasons
-    stock = standing.status != "missing" and standing.result is None
-    return ["psetkit did not grade this work: grade it again."] * stock
+    if standing.status != "missing" and standing.result is None:
+        return ["psetkit did not grade this work: grade it again."]
+    return []
 
 
 def _flagged(standing: Standing) -> list[str]:
@@ -63,7 +68,9 @@ def _low(standing: Standing) -> list[str]:
 
 
 def _missing(standing: Standing) -> list[str]:
-    return [standing.email or "No submission."] * (standing.status == "missing")
+    if standing.status == "missing" and not standing.excused:
+        return [standing.email or "No submission."]
+    return []
 
 
 def _late(standing: Standing) -> list[str]:
@@ -71,7 +78,7 @@ def _late(standing: Standing) -> list[str]:
     if late.days is None:
         return ["Marked late by the LMS, which gave no time."]
     cost = f", which costs {count(late.penalty, 'point')}" if late.penalty else ""
-    return [f"By {count(late.days, 'day')}{cost}."] * (late.days > 0)
+    return [f"By {count(late.days, 'day')}{cost}."] if late.days else []
 
 
 def _repaired(standing: Standing) -> list[str]:

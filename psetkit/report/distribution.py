@@ -12,6 +12,8 @@ MOST_BINS, MOST_GRID_LINES = 20, 5
 
 @dataclass
 class Bin:
+    """One bar: a range of scores, and how many in it are final or may yet rise."""
+
     low: float
     high: float
     final: int
@@ -20,7 +22,7 @@ class Bin:
 
 @dataclass
 class Distribution:
-    """Of scores before late penalties. `top` and `tallest` are where the two axes end."""
+    """Scores before late penalties. `top` and `tallest` are where the two axes end."""
 
     bins: list[Bin]
     top: float
@@ -31,7 +33,7 @@ class Distribution:
 
 
 def distribution(standings: list[Standing]) -> Distribution:
-    """For one student or more. A bin holds its lower edge, and the last one full marks too."""
+    """The spread of one score or more. A bin holds its lower edge, and the last full marks too."""
     scores = [standing.raw_score for standing in standings]
     highest = max(standings[0].max_score, *scores, 1)
     width = _round_step(highest / min(MOST_BINS, max(10, len(scores) // 3)))

@@ -11,11 +11,12 @@ from psetkit.pages.questions import Asked
 # Blanks get their zero first, so a question's figures mislead until most of it is marked.
 MARKED_ENOUGH = 0.9
 FEWEST_TO_CORRELATE = 10
+HARDEST_SHOWN = 5
 
 
 @dataclass
 class Item:
-    """`earned` is the mean share of the points: the higher, the easier the question."""
+    """One question's figures. `earned` is the mean share of the points."""
 
     question: Asked
     waiting: int
@@ -26,13 +27,31 @@ class Item:
 
 
 @dataclass
+class ClassMeasure:
+    """The class's scores on an open task, with those of the reference methods."""
+
+    label: str
+    name: str
+    references: dict[str, float]
+    values: list[float]
+
+    @property
+    def median(self) -> float:
+        """The class's median."""
+        return statistics.median(self.values)
+
+
+@dataclass
 class Mistake:
+    """A misconception, with the number of students who showed it."""
+
     name: str
     students: int
     questions: list[str]
 
 
 def analyse_items(questions: list[Asked], standings: list[Standing]) -> list[Item]:
+    """Each question's figures."""
     judged = [standing.judged for standing in standings]
     items = []
     for question in questions:
@@ -54,6 +73,22 @@ def analyse_items(questions: list[Asked], standings: list[Standing]) -> list[Ite
     return items
 
 
+def hardest(items: list[Item]) -> list[Item]:
+    """The few questions on which the class earned least."""
+    imperfect = [item for item in items if item.earned is not None and item.earned < 1 - 1e-9]
+    return sorted(imperfect, key=lambda item: item.earned or 0)[:HARDEST_SHOWN]
+
+
+def class_measures(standings: list[Standing]) -> list[ClassMeasure]:
+    """The class's spread on each open task."""
+    found: dict[tuple[str, str], ClassMeasure] = {}
+    for cell in (cell for standing in standings for cell in standing.judged.values()):
+        for measure in filter(None, (finding.measure for finding in cell.findings)):
+            empty = ClassMeasure(cell.label, measure.name, measure.references, [])
+            found.setdefault((cell.label, measure.name), empty).values.append(measure.value)
+    return list(found.values())
+
+
 def _discriminate(items: list[Item], standings: list[Standing]) -> None:
     """Correlate each question with the sum of the others, over students marked on them all."""
     table = [[standing.marks[item.question.key] for item in items] for standing in standings]
@@ -69,7 +104,7 @@ def _discriminate(items: list[Item], standings: list[Standing]) -> None:
 
 
 def common_mistakes(questions: list[Asked], standings: list[Standing]) -> list[Mistake]:
-    """Commonest first. A student counts once for a misconception, however often it shows."""
+    """The misconceptions, commonest first. A student counts once for each."""
     who, where = defaultdict(set), defaultdict(set)
     for standing in standings:
         for key, cell in standing.judged.items():

@@ -8,21 +8,28 @@ from urllib.parse import quote
 
 from psetkit.base.files import write_whole
 from psetkit.course import Course
-from psetkit.gradebook.standing import Standing, load_standings
+from psetkit.gradebook.standing import Standing, load_standings, one_per_team
 from psetkit.pages.page import render_page
 from psetkit.pages.questions import asked_questions
 from psetkit.report.attention import is_counted, needing_attention
 from psetkit.report.distribution import distribution
-from psetkit.report.items import FEWEST_TO_CORRELATE, analyse_items, common_mistakes
+from psetkit.report.items import (
+    FEWEST_TO_CORRELATE,
+    analyse_items,
+    class_measures,
+    common_mistakes,
+    hardest,
+)
 
 
 def write_report(course: Course, assignment: str) -> tuple[Path, list[Standing]]:
-    """The page, and the standings that it shows."""
+    """Write the page, and return it with the standings that it shows."""
     path = course.exports(assignment) / "report.html"
     with course.lock(assignment):
         standings = load_standings(course, assignment)
-        counted = [standing for standing in standings if is_counted(standing)]
+        counted = list(filter(is_counted, one_per_team(standings)))
         questions = asked_questions(counted)
+        items = analyse_items(questions, counted)
         page = render_page(
             "report",
             course=course.directory.course_id,
@@ -31,7 +38,9 @@ def write_report(course: Course, assignment: str) -> tuple[Path, list[Standing]]
             statuses=Counter(standing.status for standing in standings),
             counted=counted,
             spread=distribution(counted) if counted else None,
-            items=analyse_items(questions, counted),
+            items=items,
+            hardest=hardest(items),
+            measures=class_measures(counted),
             fewest=FEWEST_TO_CORRELATE,
             mistakes=common_mistakes(questions, counted),
             groups=needing_attention(assignment, standings),

@@ -3,6 +3,7 @@
 import re
 
 from psetkit.model.notebook import Cell, is_code, notes
+from psetkit.safehtml.images import ImageFiles
 from psetkit.safehtml.markdown import MAX_MARKDOWN, render_markdown
 from psetkit.safehtml.outputs import safe_attachments, safe_outputs
 from psetkit.safehtml.sanitise import printable
@@ -12,10 +13,11 @@ from psetkit.safehtml.sanitise import printable
 MARKUP = re.compile(r"[$\\\[#]|<[A-Za-z/!?]|&\w|://|```|~~~|[-=][ \t]*(?:[\r\n]|\Z)")
 
 
-def make_inert(cell: Cell) -> None:
+def make_inert(cell: Cell, files: ImageFiles | None = None) -> None:
     """Rewrite a code cell's outputs, or another cell's source and attachments, in place.
 
-    Call it once on a cell. A rewritten source is kept as `typed` in the cell's notes.
+    Call it once on a cell. A rewritten source is kept as `typed` in the cell's notes, and
+    the pictures that it names among the `files` are put into it.
     """
     source = cell["source"] = printable(cell["source"])
     attachments = cell.pop("attachments", None)
@@ -26,7 +28,7 @@ def make_inert(cell: Cell) -> None:
                 output["data"]["text/html"] = _boxed(output["data"]["text/html"])
     elif len(source) > MAX_MARKDOWN or MARKUP.search(source):
         notes(cell)["typed"] = source
-        cell["source"] = _boxed(render_markdown(source, safe_attachments(attachments)))
+        cell["source"] = _boxed(render_markdown(source, safe_attachments(attachments), files))
 
 
 def _boxed(html: str) -> str:

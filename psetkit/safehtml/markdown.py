@@ -8,6 +8,7 @@ from urllib.parse import unquote
 
 import mistune
 
+from psetkit.safehtml.images import ImageFiles
 from psetkit.safehtml.maths import mathml
 from psetkit.safehtml.sanitise import IMAGE_URL, TAGS, as_typed, printable, sanitise
 
@@ -54,9 +55,12 @@ def _parser(line_breaks: bool) -> mistune.Markdown:
 
 
 def render_markdown(
-    source: str, known_images: Mapping[str, str] | None = None, line_breaks: bool = False
+    source: str,
+    known_images: Mapping[str, str] | None = None,
+    files: ImageFiles | None = None,
+    line_breaks: bool = False,
 ) -> str:
-    """Markdown as safe HTML. `known_images` has a data URL for each image's address."""
+    """Markdown as safe HTML. Its images come from `known_images`, by address, or from `files`."""
     images = dict(known_images or {})
     formulas: list[str] = []
 
@@ -75,7 +79,7 @@ def render_markdown(
     def place_image(match: re.Match[str]) -> str:
         name = unquote(unescape(match[1]))
         # Each is placed once, or a short cell could repeat a large image without limit.
-        if url := images.pop(name, None):
+        if url := images.pop(name, None) or (files and files.data_url(name)):
             return match[0].replace(match[1], url, 1)
         return f"<em>[image not shown: {escape(name)}]</em>"
 
