@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
+from psetkit.authoring.converters import refuse_unsupported
 from psetkit.base.errors import PsetError
 from psetkit.base.files import fill_folder, regular_files, write_whole
 from psetkit.course import Course
@@ -34,6 +35,7 @@ def write_feedback(course: Course, assignment: str, students: list[str] | None =
 
     Work that must be graded again loses its old page, and is named once the rest are written.
     """
+    refuse_unsupported(course, "GenerateFeedback")
     archive = course.exports(assignment) / "feedback.zip"
     written, refused = Feedback(), {}
     with course.lock(assignment):

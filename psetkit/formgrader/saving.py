@@ -68,7 +68,7 @@ class _Boxes(Current):
         if not records:
             return
         saving = self.request.method == "PUT"
-        page = (saving and self.get_json_body().get(PAGE)) or secrets.token_hex(8)
+        page = (saving and (self.get_json_body() or {}).get(PAGE)) or secrets.token_hex(8)
         editor = self._editor() if saving else IN_THE_FORMGRADER
         with open_book(course, records[0]["assignment"], editor) as book:
             work = book.load([records[0]["student"]])[records[0]["student"]]
@@ -86,7 +86,7 @@ class _Boxes(Current):
         except MissingEntry:
             return False
         student, question = row["student"], (row["notebook"], row["name"])
-        seen = self._saved.get((sent.get(PAGE, ""), row_id), sent[SEEN])
+        seen: Record = self._saved.get((sent.get(PAGE, ""), row_id)) or sent[SEEN]
         with open_book(course, row["assignment"]) as book:
             if self._state(book.load([student])[student], question) in (seen, sent[SEEN]):
                 return False

@@ -11,7 +11,7 @@ LOW_SHARE = 0.5
 
 @dataclass
 class Group:
-    """Students with a common need, and each one's reasons. An `urgent` group holds up the grades."""
+    """Students with a common need, and their reasons. An `urgent` group holds up the grades."""
 
     title: str
     advice: str

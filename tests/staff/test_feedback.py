@@ -1,5 +1,6 @@
 """What a student is handed back."""
 
+import base64
 import json
 import shutil
 from pathlib import Path
@@ -61,7 +62,7 @@ def test_nothing_meant_for_the_ta_is_shown(graded, give):
     for secret in ("in proportion to the radius", "Rubric", "Old remark", "It had 1.5"):
         assert secret not in page_file(graded, "ada").read_text()
     assert "This score is not final" in page(graded, "dan").text
-    assert graded.result("dan").flags[0].text not in page(graded, "dan").text
+    assert "FLAG" not in page(graded, "dan").text
 
 
 def test_repairs_and_a_late_penalty_are_told(graded):
@@ -172,3 +173,91 @@ def test_hidden_tests_and_mark_schemes_in_cells_are_for_the_ta_alone(released_st
     sheet = (tmp_path / "exports/ps1/marking" / f"{grade_id(task)}.csv").read_text()
     assert "Two for each." in sheet
     assert "My two sums." in sheet
+
+
+def test_an_unreadable_file_is_said_to_be_so_and_no_handout_is_shown(graded):
+    graded.submit("dan", json.dumps(graded.solved()).encode()[:500])
+    graded.psetkit("grade")
+    graded.psetkit("feedback")
+    dan = page(graded, "dan")
+    assert "We could not read your file" in dan.text and "cut short" in dan.text
+    assert not dan.select(".work, .question a")
+
+
+def test_a_penalty_on_unmarked_work_is_not_called_nothing(graded):
+    graded.configure(
+        "c.LatePolicy.timezone = 'UTC'",
+        "c.LatePolicy.due = {'circles': '2027-01-09 23:59'}",
+        "c.LatePolicy.extensions = {'circles': {'dan': 1}}",
+        "c.LatePolicy.percent_per_day = 10",
+    )
+    notebook = graded.blank()
+    cell_of(notebook, "q5")["source"] = "Only words."
+    graded.submit("dan", notebook)
+    graded.submit("dan", b"2027-01-12 09:00:00 UTC", "timestamp.txt")
+    graded.psetkit("grade")
+    graded.psetkit("feedback")
+    text = page(graded, "dan").text
+    assert "not yet settled: each day costs 10%" in text
+    assert "due on 10 January 2027, 23:59 UTC, with your extension" in text
+    assert "No points were taken off" not in text
+
+
+@pytest.mark.parametrize(
+    "comment",
+    [
+        "Use 2*c*rho here.\n- 1 no proof\n+ 0.5 for the idea",
+        "1. First\n3) third\n# of months\n> 0 is needed\n---\n* a star",
+        "x**2 + y**2, (a+b)*(c+d)*e, __init__, ~5 to ~~6, a*-b*-c, R² < 0 and c>b, C:\\_x",
+    ],
+)
+def test_a_comment_is_shown_as_it_was_typed(graded, give, comment):
+    give("ada", 1, comment)
+    graded.psetkit("feedback", "--student", "ada")
+    shown = page(graded, "ada").select_one(".question .comment .prose")
+    assert shown.text.strip() == comment
+    assert len(shown("br")) == comment.count("\n")
+
+
+def test_a_comment_can_still_stress_words_and_hold_maths(graded, give):
+    give("ada", 1, "This is *not* **enough**: $a*b*c$ and `a*b*c`.")
+    graded.psetkit("feedback", "--student", "ada")
+    shown = page(graded, "ada").select_one(".comment")
+    assert (shown.em.text, shown.strong.text, shown.code.text) == ("not", "enough", "a*b*c")
+    assert shown.math
+
+
+def test_a_page_with_full_marks_shows_no_failure(graded, give):
+    give("cyd", 1, cell="q3")
+    give("cyd", 2)
+    graded.psetkit("feedback")
+    cyd = page(graded, "cyd")
+    assert cyd.select_one("#total").text == "10"
+    assert not cyd.select(".lost") and "✗" not in cyd.text and "selfcheck.summary" not in cyd.text
+    assert "from 0 to 1" in cyd.text
+
+
+def test_a_picture_that_was_handed_in_is_shown_to_the_ta_and_the_student(kit):
+    picture = b"\x89PNG a proof"
+    for student, name in (("ada", "images/proof.png"), ("bob", "Proof.PNG")):
+        kit.submit(student, kit.solved({"q5": "![](images/proof.png) ![](../gradebook.png)"}))
+        kit.submit(student, picture, name)
+    kit.psetkit("grade")
+    kit.psetkit("mark", "q5")
+    kit.psetkit("feedback")
+    shown = base64.b64encode(picture).decode()
+    assert (kit.root / "exports/circles/marking/q5.html").read_text().count(shown) == 2
+    assert shown in page_file(kit, "ada").read_text()
+    assert "image not shown: ../gradebook.png" in page(kit, "ada").text
+
+
+def test_a_renamed_notebook_can_fetch_its_feedback_on_a_hub(kit, tmp_path):
+    (tmp_path / "exchange").mkdir()
+    kit.configure(f"c.Exchange.root = {str(tmp_path / 'exchange')!r}")
+    kit.submit("ada", kit.solved(), "mine.ipynb")
+    kit.submit("ada", b"0f" * 64, "submission_secret.txt")
+    kit.psetkit("grade")
+    kit.psetkit("feedback")
+    kit.nbgrader("release_feedback", "circles")
+    asked_for = nbgrader.utils.notebook_hash(secret="0f" * 64, notebook_id="mine")
+    assert (tmp_path / "exchange/course/feedback" / f"{asked_for}.html").exists()

@@ -9,7 +9,7 @@ import psutil
 import pytest
 from kit import cell_of, code_cell, insert_after
 
-from psetkit.model.result import Result
+from psetkit.gradebook.book import RESULTS
 
 WRONG_CHOICE = {"q3-answer": "doubling = 'A'"}
 
@@ -67,10 +67,10 @@ def test_every_way_of_running_gives_the_same_scores(unmarked, reference, tmp_pat
 
 @pytest.mark.parametrize("command", ["psetkit grade", "nbgrader autograde"])
 def test_a_killed_run_leaves_no_process_and_the_next_finishes_it(unmarked, reference, command):
-    results = unmarked.root / ".psetkit/results"
+    graded = unmarked.root / "autograded"
     for done in (1, 12):
         run = unmarked.start(*command.split(), "circles")
-        while len(list(results.rglob("*.json"))) < done and run.poll() is None:
+        while len(list(graded.rglob("*.ipynb"))) < done and run.poll() is None:
             time.sleep(0.005)
         children = psutil.Process(run.pid).children(recursive=True)
         run.kill()
@@ -82,7 +82,7 @@ def test_a_killed_run_leaves_no_process_and_the_next_finishes_it(unmarked, refer
     assert len(list((unmarked.root / "autograded").rglob("*.ipynb"))) == 44
 
 
-def test_a_kill_between_the_gradebook_and_the_result_file_changes_nothing(kit, monkeypatch):
+def test_a_kill_while_a_result_is_recorded_changes_nothing(kit, monkeypatch):
     kit.submit("ada", kit.solved())
     kit.psetkit("grade")
     mark(kit, "ada", 2, "Good.")
@@ -92,7 +92,7 @@ def test_a_kill_between_the_gradebook_and_the_result_file_changes_nothing(kit, m
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch:
-        patch.setattr(Result, "save", killed)
+        patch.setattr(RESULTS, "save", killed)
         kit.psetkit("grade", ok=False)
     kit.psetkit("grade")
     assert grade_row(kit, "ada") == (None, True)

@@ -3,11 +3,16 @@
 import json
 import shutil
 import socket
+import subprocess
 import time
 
+import numpy as np
 import pytest
+from axe_playwright_python.sync_playwright import Axe
 from kit import code_cell, insert_after, text_cell
+from matplotlib.image import imread
 from playwright.sync_api import expect, sync_playwright
+from sheet import Sheet, marked
 
 SCRIPT = "<script>window.ran = 1</script><img src=x onerror='window.ran = 1'>"
 MARKUP = (
@@ -35,8 +40,13 @@ def course(released_starter, tmp_path_factory):
     notebook["cells"].remove(next(c for c in notebook["cells"] if c.get("id") == "q2"))
     kit.submit("mal", notebook).with_name("own.html").write_text(SCRIPT)
     kit.submit("control", kit.solved())
+    kit.submit("unread", b"%PDF")
+    for number in range(12):
+        kit.submit(f"blank{number}", kit.blank())
     with kit.gradebook() as gradebook:
         gradebook.add_student("mal", first_name=SCRIPT)
+        gradebook.add_student("blank0", last_name="W" * 35)
+        gradebook.add_student("absent", email=f"{'w' * 60}@example.edu")
     kit.psetkit("grade")
     return kit
 
@@ -97,6 +107,98 @@ def assert_shown_and_harmless(tab):
     above, below = (part.bounding_box() for part in tab.locator("mfrac > *").all())
     assert above["y"] < below["y"]
     assert tab.locator("img[src^='data:image/png']").evaluate("plot => plot.naturalWidth") > 100
+
+
+def type_in(tab, field, text):
+    """Fill a box of the Formgrader, and return the reply to its save."""
+    with tab.expect_response(lambda reply: reply.request.method == "PUT") as saved:
+        tab.locator(field).fill(text)
+        tab.locator(field).blur()
+    return saved.value
+
+
+def test_a_running_formgrader_neither_shows_nor_saves_over_old_marks(tab, formgrader, course):
+    open_submission(tab, formgrader, course, "control")
+    assert type_in(tab, "#q5", "0.5").ok and type_in(tab, "#q5", "1").ok
+    Sheet(course).save(control=("2", "From a sheet"))
+    course.psetkit("mark", "--read")
+    alerts = []
+    tab.on("dialog", lambda alert: (alerts.append(alert.message), alert.dismiss()))
+    assert type_in(tab, "#q5-extra-credit", "0.25").status == 409
+    assert type_in(tab, "#q5-comment", "From a stale page").status == 409
+    assert marked(course, "control") == (2, "From a sheet")
+    assert "From a stale page" in course.psetkit("adjust", "--student", "control").out
+
+    rubrics = course.root / "grader_tests/circles/rubrics.md"
+    rubrics.write_text(rubrics.read_text() + "- 1 point: draws a picture.\n")
+    open_submission(tab, formgrader, course, "control")
+    assert "Reload the page" in alerts[0]
+    expect(tab.locator("#q5")).to_have_value("2")
+    expect(tab.locator("#q5-comment")).to_have_value("From a sheet")
+    expect(tab.get_by_text("draws a picture")).to_be_visible()
+    assert type_in(tab, "#q5", "1.5").ok
+    assert marked(course, "control") == (1.5, "From a sheet")
+
+
+def test_the_formgrader_shows_totals_as_they_are_exported(tab, formgrader, course):
+    course.psetkit("adjust", "--student", "blank1", "--bonus", 3, "--reason", "A test")
+    tab.goto(f"{formgrader}/api/status?token=test")
+    tab.goto(f"{formgrader}/formgrader/manage_submissions/circles")
+    for student, total in (("unread", "withheld / 10"), ("blank1", "3 / 10")):
+        row = tab.locator("tr", has=tab.get_by_text(student, exact=True))
+        expect(row.locator(".score")).to_have_text(total, timeout=30_000)
+
+
+def test_releasing_feedback_that_was_never_written_is_no_success(tab, formgrader, course):
+    shutil.rmtree(course.root / "feedback", ignore_errors=True)
+    address = f"{formgrader}/formgrader/api/assignment/circles/release_feedback"
+    outcome = tab.request.post(address, headers={"Authorization": "token test"}).json()
+    assert not outcome["success"] and "Generate it first" in outcome["error"]
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_pages_fit_a_phone_follow_the_scheme_and_are_accessible(browser, course, scheme):
+    course.psetkit("feedback")
+    course.psetkit("report")
+    tab = browser.new_page(color_scheme=scheme, viewport={"width": 390, "height": 800})
+    for page in ("feedback/blank0/circles/problems.html", "exports/circles/report.html"):
+        tab.goto((course.root / page).as_uri())
+        assert tab.evaluate("document.documentElement.scrollWidth") == 390
+        paper = tab.evaluate("getComputedStyle(document.body).backgroundColor")
+        assert (paper == "rgb(255, 255, 255)") == (scheme == "light")
+        violations = Axe().run(tab).response["violations"]
+        assert [v["id"] for v in violations if v["impact"] in ("serious", "critical")] == []
+    tab.emulate_media(media="print")
+    expect(tab.locator(".group", has_text="Struggling").get_by_text("blank11")).to_be_visible()
+    tab.close()
+
+
+def test_firefox_draws_the_maths_of_feedback(course, tmp_path):
+    if not (firefox := shutil.which("firefox") or shutil.which("firefox-esr")):
+        pytest.skip("Firefox is not installed")
+    course.psetkit("feedback", "--student", "mal")
+    page = (course.root / "feedback/mal/circles/problems.html").read_text()
+    # Only the fraction is drawn, with its numerator in red and its denominator in blue.
+    probe = (
+        "<style>body * { visibility: hidden } .prose { contain: none }"
+        "mfrac { position: fixed; top: 0; left: 0; font-size: 60px }"
+        "mfrac > *, mfrac > * * { visibility: visible }"
+        "mfrac > :first-child { color: #f00 } mfrac > :last-child { color: #00f }</style>"
+    )
+    (tmp_path / "page.html").write_text(page + probe)
+    picture = tmp_path / "page.png"
+    options = [
+        "--headless",
+        "--profile",
+        tmp_path,
+        "--window-size=400,400",
+        "--screenshot",
+        picture,
+    ]
+    subprocess.run([firefox, *options, (tmp_path / "page.html").as_uri()], check=True, timeout=120)
+    pixels = imread(picture)[..., :3]
+    red, blue = (np.argwhere((pixels == colour).all(-1)) for colour in ((1, 0, 0), (0, 0, 1)))
+    assert red[:, 0].max() < blue[:, 0].min()
 
 
 def test_a_mark_goes_from_the_formgrader_to_feedback_and_no_script_runs(tab, formgrader, course):

@@ -54,3 +54,18 @@ def test_a_class_of_none_and_of_one(kit):
     kit.submit("ada", kit.solved())
     kit.psetkit("grade")
     assert "The median is 8 of 10" in report(kit).text
+
+
+def test_it_opens_with_the_hardest_questions_and_the_commonest_mistakes(graded):
+    hardest, mistakes = report(graded).select(".lead section")
+    assert report(graded).h2 == hardest.h2
+    assert [name.text for name in hardest("b")] == ["Question 1", "Question 3"]
+    assert "Circumference for area" in mistakes.text
+
+
+def test_clearing_the_flag_of_an_unreadable_file_leaves_the_figures(graded):
+    before = report(graded).select_one(".items")
+    graded.submit("dan", b"%PDF-1.7")
+    graded.psetkit("grade")
+    graded.psetkit("mark", "--clear-flag", "dan")
+    assert report(graded).select_one(".items") == before
