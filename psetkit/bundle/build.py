@@ -45,6 +45,7 @@ _TESTS = "grader_tests"
 # Students' code is seldom as frugal as the solution.
 _HEADROOM = 1.5
 _MEMORY_STEP_MB = 256
+_DEFAULT_MEMORY_MB = 768  # what Gradescope gives unless it is told otherwise
 _NOT_STARTED = "Python did not start, or was ended at once. See the autograder's output."
 
 
@@ -58,7 +59,8 @@ def write_bundle(course: Course, assignment: str) -> list[str]:
         peak = prove_and_measure(bundle.folder)
         path = course.exports(assignment) / f"{assignment}-autograder.zip"
         write_whole(path, archive)
-    memory = math.ceil(peak * _HEADROOM / _MEMORY_STEP_MB) * _MEMORY_STEP_MB
+    steps = math.ceil(peak * _HEADROOM / _MEMORY_STEP_MB)
+    memory = max(steps * _MEMORY_STEP_MB, _DEFAULT_MEMORY_MB)
     graded = [cell for cell in bundle.spec.editions[0].cells if carries_points(cell)]
     total = sum(grading(cell)["points"] for cell in graded)
     automatic = bundle.automatic_points()
@@ -151,9 +153,8 @@ class _Bundle:
         found = find_requirements(modules, self.course.settings.handout_requirements)
         self._write("requirements.txt", found.wanted)
         self._write("constraints.txt", found.pins)
-        # Students may read what is carried, so it is only what `psetkit grade` lets them read.
-        for name in found.carried.keys() & self.setup.packages:
-            path, packages = found.carried[name], self.folder / "packages"
+        packages = self.folder / "packages"
+        for name, path in found.carried.items():
             if path.is_dir():
                 copy_files(regular_files(path, ["*.pyc"], follow_links=True), packages / name)
             else:

@@ -1,12 +1,14 @@
 """The packages that a bundle installs, and those that it must carry because no index has them."""
 
 import json
+import re
 import sys
 from collections.abc import Iterable
 from dataclasses import dataclass
 from importlib import metadata
 from pathlib import Path
 
+from psetkit.base.text import fold
 from psetkit.sandbox.readable import package_paths
 
 
@@ -40,6 +42,9 @@ def find_requirements(modules: Iterable[str], stated: Iterable[str]) -> Requirem
         for name, found in installed.items()
         if name not in local
     ]
+    # An index's package with a carried one's name would be a stranger's.
+    ours = {fold(name) for name in (*local, *carried)}
+    wanted = {line for line in wanted if fold(re.split(r"[^\w.-]", line)[0]) not in ours}
     return Requirements(sorted(wanted), sorted(pins), carried)
 
 
