@@ -1,15 +1,17 @@
 """Walking one notebook: run each cell, and pause at each grade cell to score it."""
 
-import builtins
 import math
-import re
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, field
 from time import process_time
-from typing import Any
+from typing import TYPE_CHECKING
 
-from psetkit.base.errors import GraderFault
-from psetkit.base.files import digest_text
-from psetkit.judge.plugin import HiddenTests, Verdict
+from psetkit.judge.causes import explain, flag_for
+from psetkit.judge.cell_tests import judge_test_cell
+from psetkit.judge.idle import Idle, idle_cells, is_summary
+from psetkit.judge.running import NotebookRun
+from psetkit.judge.verdict import Verdict
+from psetkit.model.code import names_defined
 from psetkit.model.edition import Edition
 from psetkit.model.notebook import (
     Cell,
@@ -18,179 +20,200 @@ from psetkit.model.notebook import (
     grade_id,
     grading,
     is_code,
-    names_defined,
     notes,
-    released_source,
     role,
 )
-from psetkit.model.result import CellResult, Finding, Flag
-from psetkit.sandbox.host.process import Reply
-from psetkit.sandbox.host.session import Session
+from psetkit.model.result import Basis, Cause, CellResult, Flag
+
+if TYPE_CHECKING:
+    from psetkit.judge.plugin import HiddenTests
 
 
 @dataclass
-class _Scored:
-    cell: Cell
-    answer_digest: str
-    verdict: Verdict | None
-    mishap: str  # the error that the student's answer cell raised
+class _Judged:
+    position: int
+    verdict: Verdict
+    stateless: bool = False  # judging it left no trace in the student's process
+    open_names: set[str] = field(default_factory=set)  # a new meaning for one may win points back
 
 
 class Examination:
-    """Fills in the cells' outputs as it goes."""
+    """Scores a notebook's questions. `tests` is None for an ordinary assignment."""
 
-    def __init__(self, session: Session, tests: HiddenTests, edition: Edition) -> None:
-        self.repairs: list[str] = []
-        self.flags: list[Flag] = []
+    def __init__(
+        self, run: NotebookRun, tests: "HiddenTests | None", edition: Edition, shortcuts: bool
+    ) -> None:
         self.test_seconds = 0.0
-        self._session = session
+        self.knows_secrets = False  # the process has run a hidden test, so its words may quote it
+        self._run = run
+        self._cells = run.cells
         self._tests = tests
         self._edition = edition
-        self._scored: list[_Scored] = []
+        self._shortcuts = shortcuts and tests is not None
+        self._idle = idle_cells(run.cells) if self._shortcuts else {}
+        self._skipped: dict[int, Idle] = {}
+        self._judged: dict[int, _Judged] = {}
+        self._found_later: list[str] = []
+        self._second_answers: list[Flag] = []
+        self._reconsidered = False
 
-    def run(self, cells: list[Cell], *, execute: bool = True) -> list[CellResult]:
-        all_work = [cell["source"].strip() for cell in cells if notes(cell).get("own")]
-        code_since_points: list[str] = []
-        last_code: list[str] = []
-        only_givens_ran, mishap = True, ""
-        for cell in cells:
-            if is_code(cell) and role(cell) not in (Role.TEST, Role.CHECK) and execute:
-                only_givens_ran &= role(cell) == Role.GIVEN
-                self._execute(cell, must_work=only_givens_ran)
-            if is_code(cell) and notes(cell).get("own"):
-                code_since_points.append(cell["source"].strip())
-                mishap = notes(cell).get("error", "") if role(cell) == Role.ANSWER else mishap
-                self._reconsider(cell)
+    def walk(self, only: Collection[int] | None = None) -> None:
+        """Run the cells and judge the questions, or judge those at `only` and then stop."""
+        end = len(self._cells) if only is None else max(only) + 1
+        for position, cell in enumerate(self._cells[:end]):
+            if not is_code(cell):
+                continue
+            if role(cell) not in (Role.TEST, Role.CHECK):
+                self._run_cell(position, shown=only is None)
+            stateless = True
+            if self._is_automatic(cell) and (only is None or position in only):
+                self._judged[position] = judged = self._judge(position, in_turn=True)
+                stateless = judged.stateless
+            if role(cell) == Role.CHECK:
+                # After the judge, so that a name in the check cannot displace the student's.
+                self._run_unless_idle(position, stateless)
+        # A cell that was not reached could have changed a verdict.
+        self._reconsidered |= any(map(self._could_change_a_verdict, self._cells[end:]))
+
+    def file_repairs(self) -> list[str]:
+        """The paths that were mended, in the words of the student's process."""
+        return self._run.session.repairs
+
+    def repairs(self) -> list[str]:
+        """What was done about answers and helpers that stand out of their order."""
+        reruns = [
+            f"Code above {self._run.label(position)} uses a name that is defined further down, "
+            "so it was run again after that."
+            for position in self._run.rerun_cells
+        ]
+        return list(dict.fromkeys([*reruns, *self._found_later]))
+
+    def flags(self) -> list[Flag]:
+        """A flag for each question that lost points to our surroundings, or has two answers."""
+        flags = []
+        for position, judged in self._judged.items():
+            cell = self._cells[position]
+            obstacles = [outcome.obstacle for outcome in judged.verdict.outcomes]
+            if obstacle := next(filter(None, obstacles), None):
+                flags.append(flag_for(obstacle, self._run, notes(cell)["label"], grade_id(cell)))
+        return list(dict.fromkeys(flags + self._second_answers))
+
+    def verdicts(self) -> dict[int, Verdict]:
+        """By position, what each question that was judged has come to."""
+        return {position: judged.verdict for position, judged in self._judged.items()}
+
+    def results(self, digests: dict[int, str], *, ran: bool = True) -> dict[int, CellResult]:
+        """By position, the result of each cell with points, given its answer's digest."""
+        told = self.file_repairs() or self.repairs() or self.flags()
+        uneventful = not (told or self._reconsidered or self._run.session.was_stopped)
+        results = {}
+        for position, cell in enumerate(self._cells):
             if not carries_points(cell):
                 continue
-            if self._is_automatic(cell):
-                answer = last_code = code_since_points or last_code
-                verdict = self._judge(cell) if execute else Verdict()
-            else:
-                own = [cell["source"].strip()] * bool(notes(cell).get("own"))
-                answer, verdict = (own if role(cell) == Role.ANSWER and own else all_work), None
-            if role(cell) == Role.CHECK and execute:
-                # After the judge, so that a name in the check cannot displace the student's.
-                only_givens_ran = False
-                self._execute(cell, must_work=False)
-            self._scored.append(_Scored(cell, digest_text(answer)[:16], verdict, mishap))
-            code_since_points, mishap = [], ""
-        if self._session.out_of_time:
-            self.flags.append(
-                Flag(
-                    "Out of time",
-                    "The notebook used all of its time, so its last cells did not run.",
-                )
+            results[position] = result = CellResult(
+                id=grade_id(cell),
+                label=notes(cell)["label"],
+                section=notes(cell)["section"],
+                kind="automatic" if self._is_automatic(cell) else "manual",
+                max_score=float(grading(cell)["points"]),
+                score=None,
+                answer_digest=digests[position],
             )
-        return [self._result(scored, execute) for scored in self._scored]
+            if judged := self._judged.get(position):
+                result.findings = [outcome.finding for outcome in judged.verdict.outcomes]
+                result.score = round(math.fsum(f.earned for f in result.findings), 4)
+                result.blank = all(f.cause == Cause.UNANSWERED for f in result.findings)
+                if uneventful and self._tests and (tests := self._tests.digests.get(result.id)):
+                    result.basis = Basis(tests, sorted(judged.verdict.names), judged.stateless)
+            elif ran and result.kind == "manual" and notes(cell).get("blank"):
+                result.score, result.blank = 0.0, True
+        return results
 
     def _is_automatic(self, cell: Cell) -> bool:
-        return role(cell) == Role.TEST or grade_id(cell) in self._tests.by_cell
+        return grade_id(cell) in self._tests.by_cell if self._tests else role(cell) == Role.TEST
 
-    def _execute(self, cell: Cell, must_work: bool) -> None:
-        if not (source := str(notes(cell).get("run", cell["source"]))).strip():
+    def _run_cell(self, position: int, shown: bool) -> None:
+        cell = self._cells[position]
+        saved = notes(cell).pop("saved", None)
+        if self._shortcuts and is_summary(cell):
             return
-        judged_answer = role(cell) == Role.ANSWER and bool(self._tests.by_cell)
-        reply = self._session.run(source, "answer" if judged_answer else "run")
-        cell["outputs"] = reply.outputs
-        notes(cell)["error"] = f"{reply.error}: {reply.text}"[:400].strip(": ")
-        if reply.error and must_work and "raises-exception" not in cell["metadata"].get("tags", ()):
-            raise GraderFault(
-                f"The read-only cell {grade_id(cell)} failed before any student code had run: "
-                f"{reply.error}: {reply.text}"
-            )
+        idle = self._idle.get(position)
+        if idle and (saved or not shown) and not (self._tests and self._tests.read_figures):
+            cell["outputs"] = saved or []
+            self._run_unless_idle(position, self._run.session.settle(idle.uses))
+            return
+        revived = self._run.execute(position)
+        own = names_defined(cell["source"]) if notes(cell).get("own") else frozenset()
+        for judged in self._judged.values():
+            if judged.open_names & (own | revived):
+                self._reconsider(judged, cell, own, revived)
 
-    def _judge(self, cell: Cell, *, again: bool = False) -> Verdict:
-        points = float(grading(cell)["points"])
-        if role(cell) == Role.TEST:
-            reply = self._session.run(cell["source"], "retest" if again else "test")
-            cell["outputs"] = reply.outputs
-            return Verdict(
-                [_cell_test_finding(cell, reply, points)],
-                [reply.error in ("NotImplementedError", "NameError")],
-                set(re.findall(r"\w+", cell["source"] + reply.text)) if reply.error else set(),
-            )
-        started = process_time()
-        verdict = self._tests.run(grade_id(cell), points, self._session, self._edition)
-        self.test_seconds += process_time() - started
-        return verdict
-
-    def _reconsider(self, cell: Cell) -> None:
-        """Judge earlier questions again if this cell defines a name that they lost points on."""
-        for scored in self._scored:
-            old = scored.verdict
-            if not old or all(finding.earned == finding.points for finding in old.findings):
-                continue
-            # An ordinary assignment may ask for one name twice, and each time it is a new answer.
-            misplaced = any(old.unanswered) and role(scored.cell) != Role.TEST
-            if not (misplaced or role(cell) == Role.ADDED):
-                continue
-            if not old.names & names_defined(cell["source"]):
-                continue
-            new, label = self._judge(dict(scored.cell), again=True), notes(scored.cell)["label"]
-            old.names |= new.names
-            for index, finding in enumerate(new.findings):
-                if old.unanswered[index] and not new.unanswered[index]:
-                    old.findings[index], old.unanswered[index] = finding, False
-                    scored.answer_digest = digest_text(scored.answer_digest, cell["source"])[:16]
-                    _add(self.repairs, f"The answer to {label} was found in a later cell.")
-                elif finding.earned > old.findings[index].earned:
-                    _add(
-                        self.flags,
-                        Flag(
-                            "Second answer",
-                            f"A later cell holds a second, better answer to {label}.",
-                        ),
-                    )
-
-    @staticmethod
-    def _result(scored: _Scored, executed: bool) -> CellResult:
-        cell, verdict = scored.cell, scored.verdict
-        points = float(grading(cell)["points"])
-        if verdict is None:
-            blank = executed and bool(notes(cell).get("blank"))
-            score = 0.0 if blank else None
+    def _run_unless_idle(self, position: int, stateless: bool) -> None:
+        if stateless and position in self._idle:
+            self._skipped[position] = self._idle[position]
         else:
-            blank = executed and all(verdict.unanswered) and not scored.mishap
-            for finding, unanswered in zip(verdict.findings, verdict.unanswered, strict=True):
-                if unanswered and scored.mishap:
-                    finding.message += f" Your answer's cell failed with `{scored.mishap}`."
-            score = round(math.fsum(f.earned for f in verdict.findings), 4) if executed else None
-        return CellResult(
-            id=grade_id(cell),
-            label=notes(cell)["label"],
-            section=notes(cell)["section"],
-            kind="manual" if verdict is None else "automatic",
-            max_score=points,
-            score=score,
-            answer_digest=scored.answer_digest,
-            blank=blank,
-            findings=verdict.findings if verdict else [],
+            self._run.execute(position)
+
+    def _judge(self, position: int, in_turn: bool) -> _Judged:
+        cell, lineage = self._cells[position], self._run.lineage
+        if self._tests:
+            verdict = self._run_hidden_tests(self._tests, cell)
+            uses = self._idle[position].uses if position in self._idle else ()
+            stateless = self._run.session.settle(verdict.names.union(uses))
+        else:
+            self.knows_secrets |= "released" in notes(cell)
+            verdict = judge_test_cell(
+                cell if in_turn else dict(cell),
+                self._run.session,
+                in_turn=in_turn,
+                quotes=not self.knows_secrets,
+            )
+            stateless = False
+        for outcome in verdict.outcomes:
+            explain(outcome, self._run, quotes=not self.knows_secrets)
+        open_names = lineage.open_names(verdict.names) if verdict.lost_points else set()
+        return _Judged(position, verdict, stateless, open_names)
+
+    def _run_hidden_tests(self, tests: "HiddenTests", cell: Cell) -> Verdict:
+        started = process_time()
+        points = float(grading(cell)["points"])
+        verdict = tests.run(grade_id(cell), points, self._run.session, self._edition)
+        self.test_seconds += process_time() - started
+        undefined = {name for name in verdict.names if not self._run.lineage.steps(name)}
+        wanted = [position for position, idle in self._skipped.items() if idle.binds & undefined]
+        # The tests read a name that only a skipped cell defines.
+        for position in wanted:
+            del self._skipped[position]
+            self._run.execute(position)
+            self._reconsidered = True
+        return self._run_hidden_tests(tests, cell) if wanted else verdict
+
+    def _could_change_a_verdict(self, cell: Cell) -> bool:
+        defined = names_defined(cell["source"]) if is_code(cell) else frozenset()
+        reopens = any(judged.open_names & defined for judged in self._judged.values())
+        return (reopens and bool(notes(cell).get("own"))) or self._run.may_rerun(defined)
+
+    def _reconsider(
+        self, judged: _Judged, later: Cell, defined: frozenset[str], revived: set[str]
+    ) -> None:
+        """Judge an earlier question again, now that a name that it lost points on has changed."""
+        cell, old = self._cells[judged.position], judged.verdict.outcomes
+        misplaced = any(outcome.unanswered for outcome in old)
+        if role(cell) == Role.TEST:
+            # An ordinary assignment may ask for one name twice, and each time it is a new answer.
+            helpers = {o.failure.missing for o in old if o.failure and o.failure.places}
+            misplaced = bool(helpers & defined)
+        if not (misplaced or role(later) == Role.ADDED or judged.open_names & revived):
+            return
+        self._reconsidered = True
+        again, label = self._judge(judged.position, in_turn=False), notes(cell)["label"]
+        for index, new in enumerate(again.verdict.outcomes):
+            if old[index].unanswered and not new.unanswered:
+                old[index] = new
+                self._found_later.append(f"The answer to {label} was found in a later cell.")
+            elif new.finding.earned > old[index].finding.earned:
+                text = f"A later cell holds a second, better answer to {label}."
+                self._second_answers.append(Flag("Second answer", text, grade_id(cell)))
+        judged.open_names = (
+            (judged.open_names | again.open_names) if judged.verdict.lost_points else set()
         )
-
-
-def _add(messages: list[Any], message: object) -> None:
-    if message not in messages:
-        messages.append(message)
-
-
-def _cell_test_finding(cell: Cell, reply: Reply, points: float) -> Finding:
-    """nbgrader's rule: an error earns nothing, and a last value is partial credit."""
-    title = "The tests in this cell"
-    if not reply.error:
-        credit = points if reply.credit is None else reply.credit
-        earned = min(credit, points) if credit >= 0 else 0.0
-        return Finding(title, earned, points, "" if earned == points else "Not all of them passed.")
-    released = released_source(cell)
-    line = reply.line.strip()
-    if reply.error == "NotImplementedError":
-        message = "This question is not answered."
-    elif reply.error == "Stopped":
-        message = reply.text
-    elif line and line in map(str.strip, released.split("\n")):
-        message = f"`{line}` failed with {reply.error}. {reply.text[:300]}".strip()
-    else:
-        # The error's own words could quote a hidden test or its key.
-        kind = reply.error if reply.error in dir(builtins) else "an error"
-        message = f"A hidden test failed with {kind}."
-    return Finding(title, 0.0, points, message)

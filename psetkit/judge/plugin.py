@@ -2,11 +2,11 @@
 
 import inspect
 import math
+import re
 import traceback
 from collections import defaultdict
 from collections.abc import Callable, Generator
-from dataclasses import dataclass, field
-from pathlib import Path
+from functools import cached_property
 from typing import Any
 
 import pytest
@@ -15,38 +15,34 @@ from hypothesis import HealthCheck, settings
 from hypothesis.internal.conjecture import providers
 
 from psetkit.base.errors import GraderFault
+from psetkit.base.files import digest_text
+from psetkit.judge.reach import Reach
+from psetkit.judge.spec import AssignmentSpec
+from psetkit.judge.verdict import Outcome, Verdict
 from psetkit.marking.student import Student
 from psetkit.marking.verdict import Halted, Unanswered, Wrong
 from psetkit.model.edition import Edition
 from psetkit.model.result import Finding
-from psetkit.sandbox.host.session import Session
+from psetkit.sandbox.host.session import Session, Stopped, StudentError, stop_failure
 
-
-@dataclass
-class Verdict:
-    """One grade cell's findings. A later cell that defines one of `names` may change them."""
-
-    findings: list[Finding] = field(default_factory=list)
-    unanswered: list[bool] = field(default_factory=list)
-    names: set[str] = field(default_factory=set)
+_READS_FIGURES = re.compile(r"\.(figure|plot)s?\(")
 
 
 class HiddenTests:
     """`serve` is called in place of pytest's own loop, with the tests collected."""
 
-    def __init__(self, serve: Callable[["HiddenTests"], None]) -> None:
+    def __init__(self, spec: AssignmentSpec, serve: Callable[["HiddenTests"], None]) -> None:
         self.by_cell: dict[str, list[pytest.Item]] = defaultdict(list)
         self.problems: list[str] = []
+        self._spec = spec
         self._serve = serve
         self._shares: dict[pytest.Item, float] = {}
         self._failure: BaseException | None = None
         self._student: Student | None = None
         self._givens: dict[str, Any] = {}
 
-    def collect_and_serve(self, folder: Path) -> None:
-        if not any(folder.glob("test_*.py")):
-            self._serve(self)
-            return
+    def collect_and_serve(self) -> None:
+        """Start pytest, which returns when the last job is done."""
         # Hypothesis borrows constants from whichever local modules are loaded. Inputs would then
         # depend on how the kit is installed, and could carry a secret seed to a student.
         providers._get_local_constants = lambda: providers._local_constants
@@ -54,24 +50,52 @@ class HiddenTests:
         repeatable = {"derandomize": True, "database": None, "report_multiple_bugs": False}
         settings.register_profile("judge", max_examples=40, **relaxed, **repeatable)  # type: ignore[arg-type]
         settings.load_profile("judge")
+        folder = self._spec.tests
         unused = "cacheprovider capture faulthandler logging unraisableexception threadexception"
         options = [f"-pno:{name}" for name in (*unused.split(), "warnings", "terminal")]
         options += ["--assert=plain", "--disable-plugin-autoload", "-c", "/dev/null"]
         options += [f"--rootdir={folder.parent}", f"--confcutdir={folder.parent}"]
-        pytest.main([str(folder), *options], plugins=[self])
+        paths = [str(folder / name) for name in self._spec.test_files] or [str(folder)]
+        pytest.main([*paths, *options], plugins=[self])
+
+    @cached_property
+    def digests(self) -> dict[str, str]:
+        """By question, a hash of its tests and all that they reach. Empty outside a class's run."""
+        if not self._spec.scoring_files:
+            return {}
+        reach = Reach(self._spec.scoring_files)
+        return {
+            cell_id: digest_text(
+                [(item.nodeid, self._shares[item]) for item in items],
+                reach.digest(re.split(r"::|\[", item.nodeid)[1] for item in items),
+            )[:24]
+            for cell_id, items in self.by_cell.items()
+        }
+
+    @cached_property
+    def read_figures(self) -> bool:
+        """Whether a test may look at what a cell has drawn."""
+        files = self._spec.tests.rglob("*.py")
+        return any(_READS_FIGURES.search(file.read_text("utf-8", "replace")) for file in files)
 
     def run(self, cell_id: str, points: float, session: Session, edition: Edition) -> Verdict:
+        """Run one check cell's tests on a student's process."""
         self._student = student = Student(session, edition.options)
         self._givens = edition.values()
-        verdict = Verdict(names=student.names_read)
+        session.asked.clear()
+        outcomes = []
         for item in self.by_cell[cell_id]:
-            student.remark, self._failure = "", None
+            student.begin_test()
+            self._failure, asked_before = None, len(session.asked)
             # Naming the session as the next item keeps its fixtures alive.
             runtestprotocol(item, log=False, nextitem=item.session)  # type: ignore[arg-type]
-            worth = points * self._shares[item]
-            verdict.findings.append(self._finding(item, worth, student.remark))
-            verdict.unanswered.append(isinstance(self._failure, Unanswered))
-        return verdict
+            student.end_test(self._failure)
+            finding = self._finding(item, points * self._shares[item], student.remark)
+            finding.measure = student.measured
+            # A test that asks for nothing shares an earlier test's results.
+            names = session.asked[asked_before:] or session.asked[:]
+            outcomes.append(_outcome(finding, names, self._failure))
+        return Verdict(outcomes, student.names_read.union(session.asked))
 
     def _finding(self, item: Any, worth: float, remark: str) -> Finding:
         title = (inspect.getdoc(item.function) or item.originalname).partition("\n")[0]
@@ -93,23 +117,30 @@ class HiddenTests:
 
     @pytest.fixture(name="student")
     def student_fixture(self) -> Student | None:
+        """The answers of the student who is being judged."""
         return self._student
 
     @pytest.fixture(name="givens")
     def givens_fixture(self) -> dict[str, Any]:
+        """The givens of that student's edition."""
         return self._givens
 
     def pytest_configure(self, config: pytest.Config) -> None:
+        """Declare the `cell` mark."""
         config.addinivalue_line("markers", "cell(id, share): the check cell that a test scores")
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
+        """Keep the reason why a file could not be collected."""
         if not report.passed:
             self.problems.append(f"{report.nodeid} could not be collected:\n{report.longrepr}")
 
     def pytest_runtestloop(self, session: pytest.Session) -> bool:
+        """Sort the tests by cell, work out their shares, and serve."""
         stated: dict[pytest.Item, float | None] = {}
         for item in session.items:
             if (marker := item.get_closest_marker("cell")) and marker.args:
+                if marker.args[0] in self._spec.editions[0].left_out:
+                    continue
                 self.by_cell[marker.args[0]].append(item)
                 stated[item] = marker.kwargs.get("share", (*marker.args, None)[1])
             else:
@@ -130,6 +161,7 @@ class HiddenTests:
     def pytest_runtest_makereport(
         self, call: pytest.CallInfo[None]
     ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+        """Keep the exception that ended a test."""
         # Taking the exception spares pytest the slow work of describing it.
         if call.excinfo and not self._failure:
             self._failure = call.excinfo.value
@@ -139,6 +171,20 @@ class HiddenTests:
         report = yield
         report.outcome = "failed" if failed else report.outcome
         return report
+
+
+def _outcome(finding: Finding, names: list[str], failure: BaseException | None) -> Outcome:
+    """The finding, with whatever went wrong in the student's process to make the test fail."""
+    outcome = Outcome(finding, names, unanswered=isinstance(failure, Unanswered))
+    while failure and not isinstance(failure, StudentError | Stopped):
+        failure = failure.__context__
+    if isinstance(failure, Stopped):
+        outcome.failure = stop_failure("The call", failure)
+    elif isinstance(failure, StudentError) and failure.kind == "Unanswered":
+        outcome.missing = failure.name
+    elif isinstance(failure, StudentError):
+        outcome.failure = failure.failure
+    return outcome
 
 
 def _raised_by_library(failure: BaseException) -> bool:

@@ -19,4 +19,7 @@ def released_spec(course: Course, assignment: str, masters: Masters) -> Assignme
     support = support_files(course, folder)
     for kept in course.config.Autograde.get("exclude_overwriting", {}).get(assignment, ()):
         support.pop(kept, None)
-    return msgspec.structs.replace(spec, support=support)
+    given = support_files(course, course.release(assignment))
+    # In the source, a student's module holds its solution.
+    support |= {name: course.release(assignment) / name for name in spec.editions[0].modules}
+    return msgspec.structs.replace(spec, support=support, unreleased=sorted(support.keys() - given))

@@ -7,7 +7,8 @@ import msgspec
 
 from psetkit.model.edition import PastEdition
 from psetkit.model.notebook import Notebook
-from psetkit.model.skeleton import Skeleton, annotate, read_rubrics
+from psetkit.model.rubric import read_rubrics
+from psetkit.model.skeleton import Skeleton, annotate
 
 # By notebook and grade id, each cell's source as it was before its tests were hidden.
 Masters = Mapping[str, dict[str, str]]
@@ -23,6 +24,9 @@ class AssignmentSpec(msgspec.Struct, frozen=True):
     tests: Path
     rubrics: dict[str, str]
     support: dict[str, Path]
+    unreleased: list[str] = []  # the names in `support` that students were not given
+    test_files: list[str] = []  # the names in `tests` to collect, if not all
+    scoring_files: dict[str, Path] = {}  # all that the tests rest on, for results by question
 
     @classmethod
     def of(

@@ -1,12 +1,16 @@
 """Notebooks as plain JSON, and the part that each cell plays."""
 
-import ast
 import json
-import warnings
 import zlib
 from enum import StrEnum
-from functools import lru_cache
 from typing import Any, TypedDict
+
+from psetkit.model.code import imports as imports
+from psetkit.model.code import is_placeholder as is_placeholder
+from psetkit.model.code import names_bound as names_bound
+from psetkit.model.code import names_defined as names_defined
+from psetkit.model.code import statement_text as statement_text
+from psetkit.model.code import statements as statements
 
 Cell = dict[str, Any]
 Notebook = dict[str, Any]
@@ -39,6 +43,7 @@ CellNotes = TypedDict(
         "blank": bool,  # an answer that was surely left empty
         "run": str,  # the code to run, where repair made it differ from the code that is shown
         "error": str,  # what running the cell raised
+        "saved": list[dict[str, Any]],  # an untouched cell's plots, from the student's file
         "typed": str,  # the student's Markdown, where the source has become safe HTML
         "for": str,  # on a rubric: the grade id of its answer
     },
@@ -55,10 +60,12 @@ def parse_notebook(content: bytes) -> Notebook:
 
 
 def dump_notebook(notebook: Notebook) -> bytes:
+    """A notebook as JSON."""
     return json.dumps(notebook).encode()
 
 
 def new_cell(cell_type: str, source: str, role: Role) -> Cell:
+    """A cell that has not been run."""
     cell: Cell = {"cell_type": cell_type, "source": source, "metadata": {"psetkit": {"role": role}}}
     if cell_type == "code":
         cell |= {"outputs": [], "execution_count": None}
@@ -71,10 +78,12 @@ def grading(cell: Cell) -> dict[str, Any]:
 
 
 def grade_id(cell: Cell) -> str:
+    """nbgrader's name for the cell, empty for an ordinary cell."""
     return str(grading(cell).get("grade_id", ""))
 
 
 def carries_points(cell: Cell) -> bool:
+    """Whether the cell is a question of its own in the gradebook."""
     return bool(grading(cell).get("grade") or grading(cell).get("task"))
 
 
@@ -99,10 +108,12 @@ def released_source(cell: Cell) -> str:
 
 
 def role(cell: Cell) -> Role:
+    """The part that an annotated cell plays."""
     return Role(notes(cell)["role"])
 
 
 def is_code(cell: Cell) -> bool:
+    """Whether the cell holds code, and not text."""
     return bool(cell["cell_type"] == "code")
 
 
@@ -114,63 +125,3 @@ def squeeze(source: str) -> str:
 def seal(source: str) -> str:
     """Kept on a released prompt, so that it is known for the instructor's after any later edit."""
     return f"{zlib.crc32(squeeze(source).encode()):08x}"
-
-
-@lru_cache(maxsize=512)
-def statements(source: str) -> list[ast.stmt]:
-    """A cell's top-level statements, or none if it is not Python. Magics are passed over."""
-    lines = source.split("\n")
-    plain = "\n".join("" if line.startswith(("%", "!")) else line for line in lines)
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            return ast.parse(plain).body
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return []
-
-
-def names_bound(*body: ast.AST) -> set[str]:
-    """The global names that these statements define."""
-    names: set[str] = set()
-    pending = list(body)
-    while pending:
-        match node := pending.pop():
-            case ast.FunctionDef(name) | ast.AsyncFunctionDef(name) | ast.ClassDef(name):
-                names.add(name)
-            case ast.alias(name, asname):
-                names.add(asname or name.partition(".")[0])
-            case ast.Name(name, ast.Store()):
-                names.add(name)
-            case ast.Lambda() | ast.comprehension():
-                pass
-            case _:
-                pending.extend(ast.iter_child_nodes(node))
-    return names
-
-
-def is_placeholder(statement: ast.stmt) -> bool:
-    """`name = ...`, which a student fills in."""
-    value = statement.value if isinstance(statement, ast.Assign | ast.AnnAssign) else None
-    return isinstance(value, ast.Constant) and value.value is ...
-
-
-@lru_cache(maxsize=1024)
-def names_defined(source: str) -> frozenset[str]:
-    return frozenset(names_bound(*statements(source)))
-
-
-def imports(source: str) -> list[str]:
-    """The modules that this code imports. In `from a import b`, `a.b` may be one."""
-    found = []
-    body = statements(source) if "import" in source else []
-    for node in (node for statement in body for node in ast.walk(statement)):
-        if isinstance(node, ast.Import):
-            found += [alias.name for alias in node.names]
-        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
-            found += [node.module, *(f"{node.module}.{alias.name}" for alias in node.names)]
-    return found
-
-
-def statement_text(source: str, statement: ast.stmt) -> str:
-    """The whole lines of a statement, with its decorators."""
-    first = min(node.lineno for node in (statement, *getattr(statement, "decorator_list", ())))
-    return "\n".join(source.split("\n")[first - 1 : statement.end_lineno])

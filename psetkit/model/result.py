@@ -53,6 +53,14 @@ class Finding(msgspec.Struct):
     measure: Measure | None = None
 
 
+class Basis(msgspec.Struct):
+    """What a question's verdict rests on, so that a regrade can tell whether it still holds."""
+
+    tests: str  # a hash of its tests, with all the code and data that they reach
+    names: list[str]  # the student's names that the tests read
+    stateless: bool  # judging it left no trace in the student's process
+
+
 class CellResult(msgspec.Struct):
     """One grade cell. `score` is None while only a TA can say."""
 
@@ -65,6 +73,7 @@ class CellResult(msgspec.Struct):
     answer_digest: str
     blank: bool = False
     findings: list[Finding] = []
+    basis: Basis | None = None
 
 
 class NotebookResult(msgspec.Struct):

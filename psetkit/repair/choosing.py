@@ -82,6 +82,7 @@ def _choose(
 
     file = max(versions, key=lambda file: (len(versions[file].work), file == expected))
     chosen = versions[file]
+    chosen.file = file
     if file != expected:
         reason = ", which holds more work" if expected in versions else f" in place of {expected}"
         chosen.repairs.insert(0, f"The file {file} was graded{reason}.")

@@ -1,16 +1,7 @@
 """Mending code: split cells, answers in read-only cells, and stubs that would undo an answer."""
 
-import ast
-
-from psetkit.model.notebook import (
-    Cell,
-    is_placeholder,
-    names_bound,
-    names_defined,
-    released_source,
-    statement_text,
-    statements,
-)
+from psetkit.model.code import is_stub, names_bound, names_defined, statement_text, statements
+from psetkit.model.notebook import Cell, released_source
 from psetkit.repair.reading import Piece
 
 
@@ -18,11 +9,12 @@ def rejoin(pieces: list[Piece]) -> list[Piece]:
     """Join the halves of a cell that was split inside a function or a bracket."""
     joined: list[Piece] = []
     for piece in pieces:
-        if joined and joined[-1].is_code and piece.is_code and not statements(piece.source):
-            whole = f"{joined[-1].source}\n{piece.source}"
-            if statements(whole) and piece.source.strip("\n")[:1] not in "#%!":
-                joined[-1].source = whole
-                continue
+        opening = piece.source.lstrip("\n")[:1]
+        is_half = opening.isspace() or not (opening == "#" or statements(piece.source))
+        follows_code = joined and joined[-1].is_code and piece.is_code
+        if follows_code and is_half and statements(f"{joined[-1].source}\n{piece.source}"):
+            joined[-1].source += f"\n{piece.source}"
+            continue
         joined.append(piece)
     return joined
 
@@ -41,17 +33,9 @@ def without_stubs(source: str, answered: set[str]) -> str:
     lines, answered = source.split("\n"), set(answered)
     for statement in statements(source):
         names = names_bound(statement)
-        if not _is_stub(statement):
+        if not is_stub(statement):
             answered |= names
         elif names & answered:
             span = range(statement.lineno - 1, statement.end_lineno or statement.lineno)
             lines[span.start : span.stop] = [""] * len(span)
     return "\n".join(lines)
-
-
-def _is_stub(statement: ast.stmt) -> bool:
-    if isinstance(statement, ast.FunctionDef) and not statement.decorator_list:
-        *opening, last = statement.body
-        only_docstring = all(isinstance(line, ast.Expr) for line in opening)
-        return only_docstring and ast.unparse(last) == "raise NotImplementedError()"
-    return is_placeholder(statement)

@@ -1,15 +1,17 @@
 """Which released cell, if any, each submitted cell stands for."""
 
+import ast
+import copy
 from collections import Counter
 from collections.abc import Callable
 from itertools import groupby, pairwise
 
+from psetkit.model.code import names_defined, statements
 from psetkit.model.notebook import (
     Cell,
     Role,
     grade_id,
     is_code,
-    names_defined,
     released_source,
     role,
     squeeze,
@@ -21,7 +23,22 @@ _OPENING_LENGTH = 40
 
 
 def is_untouched(piece: Piece, cell: Cell) -> bool:
-    return not piece.text or piece.text == squeeze(released_source(cell))
+    """Whether the piece is empty, or is the released cell but for spacing that means nothing."""
+    released = released_source(cell)
+    if piece.text != squeeze(released):
+        return not piece.text
+    # In code, indentation and the spaces within quotes do mean something.
+    is_respaced_code = is_code(cell) and piece.is_code and piece.source != released
+    return not is_respaced_code or _meaning(piece.source) == _meaning(released)
+
+
+def _meaning(source: str) -> list[str]:
+    tree = copy.deepcopy(ast.Module(statements(source), []))
+    for node in ast.walk(tree):
+        match node:
+            case ast.Expr(ast.Constant(str()) as docstring):
+                docstring.value = ""  # Formatters indent these anew.
+    return list(map(ast.dump, tree.body))
 
 
 def match(pieces: list[Piece], cells: list[Cell]) -> dict[Piece, int]:

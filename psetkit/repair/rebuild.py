@@ -4,6 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 from psetkit.base.text import listed
+from psetkit.model.code import names_defined
 from psetkit.model.notebook import (
     Cell,
     Notebook,
@@ -11,7 +12,6 @@ from psetkit.model.notebook import (
     carries_points,
     grade_id,
     is_code,
-    names_defined,
     new_cell,
     notes,
     released_source,
@@ -37,6 +37,7 @@ class Repaired:
     work: frozenset[str] = frozenset()
     likeness: float = 0.0
     unreadable: bool = False
+    file: str = ""  # the submitted file that it was made from
 
 
 def rebuild(pieces: list[Piece], skeleton: Notebook) -> Repaired:

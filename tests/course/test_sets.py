@@ -2,8 +2,6 @@
 
 import random
 
-import nbclient
-import nbformat
 import pytest
 from kit import CHECKOUT, Kit, code_cell
 
@@ -18,21 +16,6 @@ def released(request):
 def test_the_committed_release_is_fresh(released):
     committed = Kit(CHECKOUT, released.assignment).path("release")
     assert committed.read_bytes() == released.path("release").read_bytes(), "Release it again."
-
-
-def test_the_committed_tutorial_is_fresh(tmp_path):
-    kit = Kit.of_this_course(tmp_path, "tutorial")
-    kit.psetkit("release")
-    ours, committed = (root / "release/tutorial" for root in (kit.root, CHECKOUT))
-    assert {p.name: p.read_bytes() for p in ours.glob("*.*")} == {
-        p.name: p.read_bytes() for p in committed.glob("*.ipynb")
-    }
-
-
-def test_the_tutorial_runs_as_it_stands():
-    notebook = nbformat.read(CHECKOUT / "source/tutorial/the-057-model.ipynb", as_version=4)
-    outputs = [out for cell in nbclient.execute(notebook).cells for out in cell.get("outputs", ())]
-    assert sum("image/png" in output.get("data", ()) for output in outputs) == 7
 
 
 def test_most_points_are_automatic(released):

@@ -71,7 +71,8 @@ def test_a_function_that_hangs_loses_only_its_own_points(graded):
 def test_a_notebook_that_uses_all_its_time_is_flagged(graded):
     result = graded.result("out_of_time")
     assert result.automatic_score == 5
-    assert "all of its time" in result.flags[0].text
+    assert [(f.kind, f.cell) for f in result.flags] == [("Out of time", q) for q in ("q3", "q4")]
+    assert "all of its time" in result.flags[0].evidence
 
 
 def test_waiting_for_a_busy_core_is_not_counted(kit):

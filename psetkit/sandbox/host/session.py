@@ -2,23 +2,26 @@
 
 import socket
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from psetkit.base.files import MB
-from psetkit.model.notebook import statement_text, statements
-from psetkit.sandbox.host.process import Reply, Stopped, StudentProcess
+from psetkit.model.code import as_python, is_python, one_import_each, statement_alone, statements
+from psetkit.model.code_failure import Failure, Place
+from psetkit.sandbox.host.process import Stopped, StudentProcess
+from psetkit.sandbox.host.session_reply import Reply
 from psetkit.sandbox.setup import SandboxSetup
 from psetkit.sandbox.student.outputs import CUT_OFF, error_output
 from psetkit.sandbox.wire import pack, unpack
 
 __all__ = ["Session", "Stopped", "StudentError"]
 
-# An "answer" carries on past a failed statement. A "retest" is a test cell out of its turn.
-Mode = Literal["run", "answer", "test", "retest"]
 STOPS_PER_FUNCTION = 2
+STOPS_PER_CELL = 2
 MAX_RESTARTS = 100
+MAX_REPAIRS = 10
+_STOPS = {"time": "Out of time", "memory": "Out of memory", "disk": "Out of disk", "crash": "Crash"}
 
 
 class StudentError(Exception):
@@ -26,9 +29,18 @@ class StudentError(Exception):
 
     def __init__(self, kind: str, text: str, case: int) -> None:
         self.kind, self.text, self.case = kind[:100], text[:300], case
+        self.name = ""  # the student's name that the request was about
+        self.failure = Failure(kind, text, "Value cannot cross" if kind == "CannotCross" else "")
+
+
+def stop_failure(subject: str, stopped: Stopped) -> Failure:
+    """A stop as a failure. `subject` opens its sentence."""
+    return Failure("Stopped", f"{subject} {stopped}.", _STOPS[stopped.kind])
 
 
 class Session:
+    """The student's process, started at the first request and again after each stop."""
+
     def __init__(
         self, template: socket.socket, setup: SandboxSetup, files: dict[str, Path]
     ) -> None:
@@ -43,26 +55,44 @@ class Session:
         self._last_stop: dict[str, Stopped] = {}
         self.work_seconds = 0.0
         self.generation = 0  # rises whenever the process ends, and its objects with it
+        self.asked: list[str] = []  # the name that each of the hidden tests' requests was about
+        self.repairs: list[str] = []
+        self.was_stopped = False
+        # Denials that the code caught, by the cell's position or the name that was asked for.
+        self.hidden_denials: dict[int | str, str] = {}
+        self.lost_cell: Failure | None = None  # a cell that ran once and was stopped on a replay
 
     @property
     def out_of_time(self) -> bool:
+        """Whether nothing more will be run."""
         return self._seconds_left <= 0 or self._restarts_left <= 0
 
-    def run(self, source: str, mode: Mode = "run") -> Reply:
-        """Run a cell. If it has to be stopped, its other statements still count."""
+    def run(self, source: str, position: int, carries_on: bool) -> Reply:
+        """Run the cell at this position. If it has to be stopped, its other statements count."""
+        # IPython also reads a lone line such as `cd data` as a magic.
+        prepared = "\n" in source.strip() and is_python(source)
         try:
-            return self._execute([mode, source])
+            code = as_python(source) if prepared else source
+            reply = self._execute(["run", code, position, prepared, carries_on])
         except Stopped as stopped:
-            if mode in ("run", "answer"):
-                self._salvage(source)
-            text = f"This cell {stopped}."
-            return Reply("Stopped", text, outputs=[error_output("Stopped", text, [text])])
+            reply = _stopped_reply(stopped)
+            reply.failures = self._salvage(source, position, stopped) or reply.failures
+        self._note_denial(position, reply)
+        return reply
+
+    def run_test(self, compiled: bytes, in_turn: bool) -> Reply:
+        """Run a test cell. Out of its turn, the names that it defines are not kept."""
+        try:
+            return self._execute(["test", compiled, in_turn])
+        except Stopped as stopped:
+            return _stopped_reply(stopped)
 
     def request(self, name: str, request: list[Any]) -> list[Any]:
         """What `values.answer` yields for a request about the student's `name`, still packed.
 
         Raises `StudentError` if their code raised, and `Stopped` if it passed a limit or died.
         """
+        self.asked.append(name)
         if self._stops[name] >= STOPS_PER_FUNCTION:
             raise self._last_stop[name]
         try:
@@ -71,11 +101,22 @@ class Session:
             self._stops[name] += 1
             self._last_stop[name] = stopped
             raise
-        if reply.error:
-            raise StudentError(reply.error, reply.text, reply.case)
+        self._note_denial(name, reply)
+        for failure in reply.failures:
+            error = StudentError(failure.kind, failure.text, reply.case)
+            error.name, error.failure = name, failure
+            raise error
         if not isinstance(reply.value, list):
             raise StudentError("CannotCross", "the result is not plain data", 0)
         return reply.value
+
+    def settle(self, names: Iterable[str]) -> bool:
+        """Undo the requests' random draws, and say whether using these names leaves no trace."""
+        try:
+            request = ["settle", sorted(names)]
+            return bool(self._process and self._ask(request, self._limits.call_seconds).value)
+        except Stopped:
+            return False
 
     def value(self, name: str) -> Any:
         """What the name holds."""
@@ -86,6 +127,13 @@ class Session:
         results = self.request(name, [name, pack([list(args) for args in cases])])
         return self._unpacked(results, len(cases))
 
+    @staticmethod
+    def _unpacked(results: list[Any], count: int) -> list[Any]:
+        try:
+            return [unpack(result) for result, _ in zip(results, range(count), strict=True)]
+        except Exception:
+            raise StudentError("CannotCross", "the result is not plain data", 0) from None
+
     def close(self) -> None:
         """End the process. The next request starts another, and replays the cells."""
         if self._process:
@@ -93,12 +141,9 @@ class Session:
             self.generation += 1
         self._process = None
 
-    @staticmethod
-    def _unpacked(results: list[Any], count: int) -> list[Any]:
-        try:
-            return [unpack(result) for result, _ in zip(results, range(count), strict=True)]
-        except Exception:
-            raise StudentError("CannotCross", "the result is not plain data", 0) from None
+    def _note_denial(self, subject: int | str, reply: Reply) -> None:
+        if reply.denials and not any(failure.obstacle for failure in reply.failures):
+            self.hidden_denials[subject] = reply.denials[0]
 
     def _execute(self, request: list[Any]) -> Reply:
         reply = self._ask(request, self._limits.cell_seconds)
@@ -110,16 +155,27 @@ class Session:
             reply.outputs = [{"output_type": "stream", "name": "stdout", "text": CUT_OFF}]
         return reply
 
-    def _salvage(self, source: str) -> None:
-        body, culprits = statements(source), 0
+    def _salvage(self, source: str, position: int, stopped: Stopped) -> list[Failure]:
+        """Run a stopped cell's statements one at a time. Returns the failures among them."""
+        body, failures = statements(source), list[Failure]()
+        number = stops = 0
         for statement in body:
             # If no other statement was at fault the last one was, and need not be waited for again.
-            if culprits > 1 or (statement is body[-1] and not culprits):
-                return
+            gives_up = stops >= STOPS_PER_CELL or (statement is body[-1] and not stops)
             try:
-                self._execute(["run", statement_text(source, statement)])
-            except Stopped:
-                culprits += 1
+                if gives_up:
+                    raise stopped
+                alone = statement_alone(source, statement)
+                found = self._execute(["run", alone, position, True, True]).failures
+            except Stopped as again:
+                stopped, stops = again, stops + 1
+                found = [stop_failure("It", stopped)]
+                found[0].statement, found[0].places = 0, [Place(position, statement.lineno)]
+            for failure in found:
+                failure.statement += number
+            failures += found
+            number += len(one_import_each([statement]))
+        return failures
 
     def _ask(self, request: list[Any], seconds: float) -> Reply:
         process = self._process or self._replay()
@@ -129,9 +185,10 @@ class Session:
                 raise Stopped("was not run, because the notebook had used all of its time")
             reply = process.ask(request, seconds)
             # Whatever filled the memory may still be held, and would fail every later cell.
-            if reply.error == "MemoryError":
-                raise Stopped(f"needed more than {self._limits.memory_mb} MB of memory")
+            if any(failure.kind == "MemoryError" for failure in reply.failures):
+                raise Stopped(f"needed more than {self._limits.memory_mb} MB of memory", "memory")
         except Stopped:
+            self.was_stopped = True
             if not self.out_of_time:
                 self._restarts_left -= 1
                 self.close()
@@ -139,6 +196,9 @@ class Session:
         finally:
             self._seconds_left -= process.seconds_charged - before
         self.work_seconds += reply.cpu_seconds
+        for repair in reply.repairs[:MAX_REPAIRS]:
+            if len(self.repairs) < MAX_REPAIRS and repair[:300] not in self.repairs:
+                self.repairs.append(repair[:300])
         return reply
 
     def _replay(self) -> StudentProcess:
@@ -147,7 +207,8 @@ class Session:
             for request in () if self.out_of_time else self._history:
                 try:
                     process.ask(request, self._limits.cell_seconds)
-                except Stopped:
+                except Stopped as stopped:
+                    self.lost_cell = stop_failure("Run a second time, an earlier cell", stopped)
                     self._history = [kept for kept in self._history if kept is not request]
                     self._seconds_left -= process.seconds_charged
                     self._restarts_left -= 1
@@ -155,3 +216,8 @@ class Session:
                     break
             else:
                 return process
+
+
+def _stopped_reply(stopped: Stopped) -> Reply:
+    failure = stop_failure("This cell", stopped)
+    return Reply([failure], [error_output(failure.kind, failure.text, [failure.text])])

@@ -21,10 +21,12 @@ class Outputs:
         self.clear()
 
     def clear(self) -> None:
+        """Drop what has been gathered, and start the limits afresh."""
         self._items: list[dict[str, Any]] = []
         self._text_left, self._size_left = self._limits
 
     def write(self, stream: str, text: str) -> None:
+        """Add text to `stdout` or `stderr`."""
         if self._text_left < 0 or not text:
             return
         if not self._items or self._items[-1].get("name") != stream:
@@ -32,6 +34,7 @@ class Outputs:
         self._items[-1]["text"].append(self._within_limit(text))
 
     def show(self, kind: str, data: dict[str, Any], metadata: object) -> None:
+        """Add a plot, a table or a last value, by its MIME types."""
         bundle = {
             mime: base64.b64encode(content).decode() if isinstance(content, bytes) else content
             for mime, content in data.items()
@@ -50,9 +53,11 @@ class Outputs:
             self._text_left = -1
 
     def fail(self, name: str, text: str, lines: list[str]) -> None:
+        """Add an error with its traceback."""
         self._items.append(error_output(name, text, lines))
 
     def take(self) -> list[dict[str, Any]]:
+        """The outputs so far, which are then cleared."""
         items = [
             item | {"text": "".join(item["text"])} if item["output_type"] == "stream" else item
             for item in self._items
@@ -67,6 +72,7 @@ class Outputs:
 
 
 def error_output(name: str, text: str, lines: list[str]) -> dict[str, Any]:
+    """An error in nbformat's shape, cut to a size that can be read."""
     return {
         "output_type": "error",
         "ename": encodable(name[:100]),
@@ -85,15 +91,18 @@ class Stream(io.TextIOBase):
         self._outputs = outputs
 
     def write(self, text: str) -> int:
+        """Add text to the running cell's outputs."""
         if not isinstance(text, str):
             raise TypeError(f"write() argument must be str, not {type(text).__name__}")
         self._outputs.write(self.name, text)
         return len(text)
 
     def writable(self) -> bool:
+        """Always."""
         return True
 
     def fileno(self) -> int:
+        """The descriptor that subprocesses expect."""
         return 1 if self.name == "stdout" else 2
 
     def close(self) -> None:
@@ -101,21 +110,29 @@ class Stream(io.TextIOBase):
 
 
 class Publisher(DisplayPublisher):
+    """Where `display()` sends what it shows."""
+
     def publish(self, data: Any, metadata: Any = None, *args: Any, **options: Any) -> None:
+        """Add to the running cell's outputs."""
         self.shell.outputs.show("display_data", data, metadata)
 
     def clear_output(self, wait: bool = False) -> None:
+        """Drop the running cell's outputs."""
         self.shell.outputs.clear()
 
 
 class ResultHook(DisplayHook):
+    """Where a cell's last value goes."""
+
     shell: Any
 
     def write_output_prompt(self) -> None:
         """A notebook has no `Out[n]:` in its text."""
 
     def write_format_data(self, format_dict: Any, md_dict: Any = None) -> None:
+        """Add the value to the running cell's outputs."""
         self.shell.outputs.show("execute_result", format_dict, md_dict)
 
     def finish_displayhook(self) -> None:
+        """End without the blank line that a terminal gets."""
         self._is_active = False

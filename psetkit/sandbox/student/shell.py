@@ -1,56 +1,125 @@
 """IPython as a notebook's kernel has it, without the kernel."""
 
+import ast
 import builtins
 import getpass
+import os
 import subprocess
 import sys
 import traceback
 from contextlib import nullcontext
 from typing import Any
 
-from IPython.core.interactiveshell import InteractiveShell
+from IPython.core.error import UsageError
+from IPython.core.interactiveshell import ExecutionResult, InteractiveShell
 from traitlets.config import Config
 
+from psetkit.model.code import one_import_each
+from psetkit.model.code_failure import Failure, Place
+from psetkit.sandbox.student.cell_failures import describe, text_of
 from psetkit.sandbox.student.outputs import Outputs, Publisher, ResultHook, Stream
 
 EMPTY_INPUTS = 100
 SHOWN_FRAMES = 20
+MOST_FAILURES = 200
+_OUR_FRAMES = (f"{os.sep}IPython{os.sep}", f"{os.sep}psetkit{os.sep}sandbox{os.sep}")
 
 
 class Shell(InteractiveShell):
+    """Runs a cell statement by statement, and notes each one that fails."""
+
     outputs: Outputs
-    inputs_given = 0
-    carries_on = False
+    folder = os.devnull  # where the student's files are
+    _cells: dict[str, int]  # each cell's position in the notebook, by its file name
+    _failures: list[Failure]
+    _position: int | None = None  # of a cell that is about to start
+    _python = ""  # a cell that needs no transforming
+    _carries_on = _met_obstacle = _asked_for_input = False
+    _inputs_given = 0
 
     @classmethod
     def start(cls, outputs: Outputs) -> "Shell":
+        """Make the process's one shell, and send what is printed to `outputs`."""
         config = Config({"HistoryManager": {"enabled": False}})
         shell: Shell = cls.instance(
             config=config, display_pub_class=Publisher, displayhook_class=ResultHook
         )
-        shell.outputs = outputs
+        shell.outputs, shell._cells = outputs, {}
         sys.stdout, sys.stderr = Stream("stdout", outputs), Stream("stderr", outputs)
         builtins.input = getpass.getpass = shell.press_enter  # type: ignore[assignment]
         sys.breakpointhook = lambda *args, **options: None
         return shell
 
+    def run_notebook_cell(
+        self, source: str, position: int, is_python: bool, carries_on: bool
+    ) -> list[Failure]:
+        """Run a cell. Without `carries_on`, it ends at the first failure that is the code's own."""
+        self._position, self._carries_on, self._failures = position, carries_on, []
+        self._python = source if is_python else ""
+        self._asked_for_input = False
+        outcome = self.run_cell(source, store_history=True)
+        if error := outcome.error_before_exec or outcome.error_in_exec:
+            failure = self.describe(error)
+            failure.places = [Place(position, getattr(error, "lineno", None) or 1)]
+            failure.statement, failure.ended_cell = 0, True
+            self._failures.append(failure)
+        self._position = None
+        return self._failures
+
+    def describe(self, error: BaseException) -> Failure:
+        """The exception, as the judge is told of it."""
+        failure = describe(error, self._cells, self.folder)
+        if self._asked_for_input and not failure.obstacle:
+            failure.obstacle = "Asks for input"
+        self._asked_for_input = False
+        return failure
+
+    def transform_cell(self, raw_cell: str) -> str:
+        """The judge has done this already, and kept the numbers of the lines."""
+        return raw_cell if raw_cell is self._python else str(super().transform_cell(raw_cell))
+
+    async def run_ast_nodes(
+        self, nodelist: list[ast.stmt], cell_name: str, *args: Any, **options: Any
+    ) -> bool:
+        """Run the statements one at a time. Those of a nested cell count as one."""
+        if self._position is None:
+            return bool(await super().run_ast_nodes(nodelist, cell_name, *args, **options))
+        self._cells[cell_name], self._position = self._position, None
+        body = one_import_each(nodelist)
+        for number, statement in enumerate(body):
+            outcome = ExecutionResult(None)
+            shown = options["interactivity"] if statement is body[-1] else "none"
+            await super().run_ast_nodes([statement], cell_name, shown, options["compiler"], outcome)
+            if error := outcome.error_before_exec or outcome.error_in_exec:
+                failure = self.describe(error)
+                failure.statement = number
+                failure.ended_cell = not self._survives(statement, error, failure)
+                self._failures.append(failure)
+                if failure.ended_cell:
+                    return True
+        return bool(self._failures)
+
+    def _survives(self, statement: ast.stmt, error: BaseException, failure: Failure) -> bool:
+        if isinstance(error, MemoryError) or len(self._failures) >= MOST_FAILURES:
+            return False
+        is_import = isinstance(statement, ast.Import | ast.ImportFrom)
+        if failure.obstacle or is_import or isinstance(error, UsageError):
+            self._met_obstacle = True
+            return True
+        # `sns.set_theme()` fails only because `import seaborn as sns` did.
+        return self._carries_on or (self._met_obstacle and isinstance(error, NameError))
+
     def press_enter(self, prompt: object = "") -> str:
         """Nobody is there to answer `input()`, and a pause should not cost the rest of the cell."""
-        self.inputs_given += 1
-        self.carries_on = True  # The empty line may not be the number that the code expects.
-        if self.inputs_given > EMPTY_INPUTS:
+        self._inputs_given += 1
+        self._asked_for_input = True  # The empty line may not be the number that the code expects.
+        if self._inputs_given > EMPTY_INPUTS:
             raise EOFError("input() has nobody to ask while a notebook is graded")
         print(prompt)
         return ""
 
-    async def run_code(self, code_obj: Any, result: Any = None, *, async_: bool = False) -> bool:
-        """Run one statement. With `carries_on`, its failure does not cost those after it."""
-        failed = await super().run_code(code_obj, result, async_=async_)
-        error = getattr(result, "error_in_exec", None)
-        survivable = isinstance(error, Exception) and not isinstance(error, MemoryError)
-        return bool(failed) and not (self.carries_on and survivable)
-
     def showtraceback(self, exc_tuple: Any = None, *args: Any, **options: Any) -> None:
+        """Add the error to the cell's outputs."""
         # IPython's own takes a twentieth of a second, and a blank notebook raises dozens.
         error = (exc_tuple or sys.exc_info())[1]
         if error is None:
@@ -58,12 +127,13 @@ class Shell(InteractiveShell):
         if hasattr(error, "_render_traceback_"):
             lines = error._render_traceback_()
         else:
-            frames = traceback.extract_tb(error.__traceback__, limit=-SHOWN_FRAMES)
-            own = [frame for frame in frames if "IPython" not in frame.filename]
+            depth = 0 if isinstance(error, SyntaxError) else SHOWN_FRAMES
+            frames = traceback.extract_tb(error.__traceback__, limit=-depth)
+            own = [f for f in frames if not any(ours in f.filename for ours in _OUR_FRAMES)]
             for frame in own:
                 frame.filename = self._short_name(frame.filename)
             lines = traceback.format_list(own) + traceback.format_exception_only(error)
-        self.outputs.fail(type(error).__name__, str(error), lines)
+        self.outputs.fail(type(error).__name__, text_of(error), lines)
 
     def _format_exception_for_storage(self, *args: Any) -> dict[str, Any]:
         """IPython would format the traceback again, for a history that nobody reads."""
@@ -74,9 +144,11 @@ class Shell(InteractiveShell):
         return nullcontext()
 
     def showsyntaxerror(self, *args: Any, **options: Any) -> None:
+        """As any other error."""
         self.showtraceback()
 
     def showindentationerror(self) -> None:
+        """As any other error."""
         self.showtraceback()
 
     def system(self, cmd: str) -> None:
