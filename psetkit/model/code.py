@@ -5,6 +5,7 @@ import re
 import warnings
 from functools import lru_cache
 from itertools import count
+from typing import Any
 
 # IPython reads the whole cell again for each magic, so this bounds characters times magics.
 _MOST_TRANSFORMED = 1_000_000
@@ -42,7 +43,7 @@ def as_python(source: str) -> str:
     blanks = "\n" * (source.count("\n") - body.count("\n"))
     if watching := _WATCHING_MAGIC.match(body):
         return f"{blanks}\n{as_python(body[watching.end() :])}"
-    manager = TransformerManager()
+    manager: Any = TransformerManager()
     lines = [f"{line}\n" for line in body.split("\n")]
     try:
         for transform in manager.cleanup_transforms + manager.line_transforms:

@@ -35,7 +35,7 @@ class Chance:
             (self._entropy.setstate, self._entropy.getstate()),
             (np.random.set_state, np.random.get_state()),
         ]
-        if hasattr(torch := sys.modules.get("torch"), "get_rng_state"):
+        if torch := sys.modules.get("torch"):
             self._saved.append((torch.set_rng_state, torch.get_rng_state()))
 
     def restore(self) -> None:
