@@ -2,6 +2,8 @@
 
 from psetkit.marking.cases import examples, for_all
 from psetkit.marking.known import Known, printed, right, written, wrong
+from psetkit.marking.objects import Handle
+from psetkit.marking.plots import Curve, Plot
 from psetkit.marking.student import Student
 from psetkit.marking.tolerance import accepts, agrees
 from psetkit.marking.verdict import PER_CENT, PER_CENT_CREDIT, Misconception, Wrong
@@ -9,8 +11,11 @@ from psetkit.marking.verdict import PER_CENT, PER_CENT_CREDIT, Misconception, Wr
 __all__ = [
     "PER_CENT",
     "PER_CENT_CREDIT",
+    "Curve",
+    "Handle",
     "Known",
     "Misconception",
+    "Plot",
     "Student",
     "Wrong",
     "accepts",

@@ -1,7 +1,7 @@
 """Charging a slip once: in later answers that follow from it, and among a question's parts."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Self, TypeVar
 from weakref import WeakKeyDictionary
@@ -89,7 +89,7 @@ class Carrying(Answers):
         self, name: str, message: str, misconception: Misconception, credit: float = 0.0
     ) -> None:
         """Fail the test, unless another answer in this check cell has paid for the same slip."""
-        self._charge(name, Wrong(message, misconception, credit))
+        self._charge_named(name, message, [misconception], credit)
 
     def number(self, name: str, unit: Unit = "") -> float:
         """The number that the name holds. A `unit` that is given once holds for later readings."""
@@ -113,18 +113,19 @@ class Carrying(Answers):
                 raise Wrong(f"`{name}` is no attempt.")
         return self.result(name, *args)
 
-    def _charge(self, name: str, failure: Wrong, slip: str | None = None) -> None:
-        """Raise the failure unless it is paid for. `slip` names one with no misconception."""
-        named = failure.misconception
-        if not (named.carries if named else slip):
-            raise failure
-        if (first := self._charged.setdefault(named or slip, name)) == name:
+    def _charge_named(
+        self, name: str, message: str, named: Sequence[Misconception], credit: float = 0.0
+    ) -> None:
+        """As `charge`, for an answer that each of several misconceptions would explain."""
+        slips = [misconception for misconception in named if misconception.carries]
+        self._charge(name, Wrong(message, named[0], credit), slips)
+
+    def _charge(self, name: str, failure: Wrong, slips: Sequence[Hashable]) -> None:
+        """Raise the failure, unless another name has paid for one of the slips that explain it."""
+        payers = [self._charged.setdefault(slip, name) for slip in slips]
+        if (first := next((payer for payer in payers if payer != name), None)) is None:
             raise failure
         self.remark = f"`{name}` has the same slip as `{first}`, so it costs only once."
-
-    def _likeliest(self, fitting: Iterable[Misconception]) -> Misconception | None:
-        """Of the misconceptions that explain an answer, one that is already paid for."""
-        return max(fitting, key=lambda misconception: misconception in self._charged, default=None)
 
     def _remember(self, name: str, is_attempt: IsAttempt) -> None:
         """Say how to vet this answer. A name that an earlier cell checked starts afresh."""

@@ -8,9 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from psetkit.marking.answers import cannot_cross, reading
-from psetkit.marking.carrying import FOLLOWED, Carrying
+from psetkit.marking.carrying import FOLLOWED
 from psetkit.marking.cases import Examples
+from psetkit.marking.data import DataChecks
+from psetkit.marking.objects import cannot_cross
 from psetkit.marking.slips import (
     Cases,
     is_near_formula,
@@ -31,7 +32,7 @@ FORMULA_POINTS = 12
 ROUNDED_TOO_FAR = "It may be rounded too far: keep at least two significant figures."
 
 
-class Student(Carrying):
+class Student(DataChecks):
     """Each check returns if the answer is right, and otherwise says why without the key."""
 
     def check_number(
@@ -84,12 +85,13 @@ class Student(Carrying):
         stated = f"`{name}` is {given:.6g}"
         if fraction and given != 0 and is_right(given / 100):
             return self.charge(name, f"{stated}.", PER_CENT, PER_CENT_CREDIT)
-        if misconception := self._likeliest(named):
-            return self.charge(name, f"{stated}.", misconception)
+        if named:
+            return self._charge_named(name, f"{stated}.", named)
         if given == float(f"{key:.1g}"):
             hint = ROUNDED_TOO_FAR
         failure = Wrong(f"{stated}, which is not right. {hint}".strip())
-        return self._charge(name, failure, slip_in_number(given, key))
+        slip = slip_in_number(given, key)
+        return self._charge(name, failure, [slip] if slip else [])
 
     def check_function(
         self,
@@ -127,8 +129,8 @@ class Student(Carrying):
         stated = self._simplest_miss(name, key, cases, returned, keys, decimals)
         if fraction and first_disagreement(returned, [100 * k for k in keys], 2) is None:
             return self.charge(name, f"{stated}.", PER_CENT, PER_CENT_CREDIT)
-        if misconception := self._likeliest(explaining(returned)):
-            return self.charge(name, f"{stated}.", misconception)
+        if named := explaining(returned):
+            return self._charge_named(name, f"{stated}.", named)
         if any(returned) and all(map(is_rounded, returned, keys)):
             hint = "It is rounded too far: return the result unrounded."
         raise Wrong(f"{stated}, which is not right. {hint}".strip())
@@ -149,11 +151,6 @@ class Student(Carrying):
             self.remark = FOLLOWED
             return
         raise Wrong(f"`{name}` is not the right option.", (mistakes or {}).get(chosen))
-
-    def formula(self, name: str, symbols: Sequence[str]) -> Formula:
-        """The student's formula, as a function of a value for each symbol."""
-        with reading(f"`{name}`"):
-            return to_formula(self.value(name), symbols)
 
     def check_formula(
         self,
@@ -204,8 +201,8 @@ class Student(Carrying):
                 self.remark = FOLLOWED
                 return
         stated = f"`{name}` is not equivalent to the right formula."
-        if misconception := self._likeliest(named):
-            return self.charge(name, stated, misconception)
+        if named:
+            return self._charge_named(name, stated, named)
         raise Wrong(f"{stated} {hint}".strip())
 
     def measure(

@@ -3,11 +3,16 @@
 import math
 from collections.abc import Sequence
 
+import numpy as np
+from numpy.typing import NDArray
+
 # Covers a rounded intermediate step, or a last digit cut off rather than rounded.
 WORKING_ERROR = 0.005
 FLOATING_ERROR = 1e-6
+SINGLE_ERROR = 1e-5
 # What arithmetic on numbers of size 1 leaves behind where the exact result is zero.
 NOISE = 1e-9
+_COMPUTED_ZERO = 1e-15
 MOST_DECIMALS = 12
 
 
@@ -46,10 +51,29 @@ def first_disagreement(
     return next((at for at in misses if not is_rounded(*pairs[at])), misses[0])
 
 
+def entries_agree(
+    given: NDArray[np.float64], key: NDArray[np.float64], decimals: int, tolerance: float
+) -> NDArray[np.bool_]:
+    """Which entries are the key's. All may be rounded alike, if a typical one keeps two figures."""
+    sizes = np.abs(key[np.isfinite(key) & (key != 0)])
+    typical = float(np.median(sizes)) if sizes.size else 0.0
+    # There is room for a computation in float32, whose error is relative to its larger terms.
+    slack = tolerance + (SINGLE_ERROR * typical if typical > _COMPUTED_ZERO else NOISE)
+    with np.errstate(all="ignore"):
+        for step in _steps(decimals, typical):
+            units = given[np.isfinite(given)] / step
+            if np.allclose(units, units.round(), rtol=0, atol=1e-3):
+                slack += step * 0.5001
+                break
+        if np.all(sizes % 1 == 0) and typical < 2**53:  # Counts and ids cannot be off by one.
+            return np.isclose(given, key, rtol=0, atol=min(slack, tolerance + 0.25), equal_nan=True)
+        return np.isclose(given, key, rtol=SINGLE_ERROR, atol=slack, equal_nan=True)
+
+
 def noise_among(keys: Sequence[float]) -> float:
     """How far from a key of zero a result may be. It is less where all the keys are small."""
     largest = max(map(abs, keys), default=0.0)
-    return NOISE * largest if 1e-15 < largest < 1 else NOISE
+    return NOISE * largest if _COMPUTED_ZERO < largest < 1 else NOISE
 
 
 def is_rounded(returned: float, key: float) -> bool:

@@ -40,3 +40,7 @@ class Unanswered(Wrong):
 
 class Halted(BaseException):
     """The student's process hung or died. Hypothesis must not catch this and try again."""
+
+
+class Missing(Wrong, AttributeError):
+    """The student's object lacks an attribute. `hasattr` and `getattr` understand this."""

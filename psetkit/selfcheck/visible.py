@@ -9,6 +9,7 @@ from types import TracebackType
 from typing import Any
 
 from psetkit.selfcheck.formula import Formula, to_formula
+from psetkit.selfcheck.names import look_up
 from psetkit.selfcheck.progress import outcomes
 from psetkit.selfcheck.refusal import Unreadable, describe
 from psetkit.selfcheck.units import Unit
@@ -60,11 +61,11 @@ class Question:
 
     def value(self, name: str) -> Any:
         """Whatever the name holds, once it has been answered."""
-        if name not in self._namespace:
-            raise NotYet(f"`{name}` is not defined. Run the cell with your answer first.")
-        if self._namespace[name] is ...:
+        if (value := look_up(self._namespace, name)) is not ...:
+            return value
+        if name.partition(".")[0] in self._namespace:
             raise NotYet(f"`{name}` is not answered yet.")
-        return self._namespace[name]
+        raise NotYet(f"`{name}` is not defined. Run the cell with your answer first.")
 
     def number(
         self,
