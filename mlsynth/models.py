@@ -108,7 +108,7 @@ def fit_network(
         # torch's usual initial weights, drawn without touching its global generator.
         layer = torch.nn.utils.skip_init(torch.nn.Linear, n_in, n_out)
         for parameter in layer.parameters():
-            torch.nn.init.uniform_(parameter, -(n_in**-0.5), n_in**-0.5, generator=generator)
+            parameter.detach().uniform_(-(n_in**-0.5), n_in**-0.5, generator=generator)
         layers += [layer, torch.nn.ReLU()]
     network = torch.nn.Sequential(*layers[:-1])
 
