@@ -28,12 +28,12 @@ from psetkit.gradebook.cells import read_masters
 from psetkit.judge.pool import sandbox_setup
 from psetkit.judge.released import released_spec
 from psetkit.judge.spec import AssignmentSpec
+from psetkit.model.code import imports
 from psetkit.model.notebook import (
     Role,
     carries_points,
     dump_notebook,
     grading,
-    imports,
     is_code,
     notes,
     released_source,
@@ -104,7 +104,7 @@ class _Bundle:
             # As text, in case a checkout on Windows has changed the ends of the lines.
             self._write(name, Path(__file__).with_name(script).read_text().splitlines())
         self._write("not-started.json", [json.dumps(results.failed(_NOT_STARTED, []))])
-        self._write("python-version", [f"{sys.version_info.major}.{sys.version_info.minor}"])
+        self._write("python-version", [".".join(map(str, sys.version_info[:3]))])
         self._add_manifest()
         self._add_packages()
 

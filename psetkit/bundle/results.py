@@ -4,7 +4,8 @@ from typing import Any
 
 from psetkit.base.text import points
 from psetkit.judge.jobs import Graded
-from psetkit.model.notebook import grade_id, parse_notebook, statements
+from psetkit.model.code import statements
+from psetkit.model.notebook import grade_id, parse_notebook
 from psetkit.model.result import CellResult, Finding, Flag, Result
 
 Test = dict[str, Any]

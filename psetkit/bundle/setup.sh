@@ -9,15 +9,15 @@ version=$(cat "$source/python-version")
 packages=(--requirement "$source/requirements.txt" --constraint "$source/constraints.txt")
 
 # A base image of your own may already have this Python and these packages.
-python=$(command -v "python$version" || true)
+python=$(command -v "python${version%.*}" || true)
 if ! { [ -n "$python" ] && "$python" -m pip install --quiet --no-index --dry-run "${packages[@]}" 2>/dev/null; }; then
     export DEBIAN_FRONTEND=noninteractive
     apt-get update --quiet
     apt-get install --quiet --yes python3-venv libseccomp2 libgomp1
-    # Ubuntu's own Python is too old, so uv fetches the version that proved the release.
+    # Ubuntu's own Python is too old, so uv fetches the one that proved the release, or a later patch.
     python3 -m venv "$root/installer"
     "$root/installer/bin/pip" install --quiet uv
-    UV_PYTHON_INSTALL_DIR=$root/python "$root/installer/bin/uv" venv --seed --python "$version" "$root/venv"
+    UV_PYTHON_INSTALL_DIR=$root/python "$root/installer/bin/uv" venv --seed --python "~=$version" "$root/venv"
     python=$root/venv/bin/python
     # The usual build of torch brings several gigabytes of CUDA.
     if torch=$(grep -i '^torch==' "$source/constraints.txt"); then

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, TypeVar
 from psetkit.base.errors import GraderFault
 from psetkit.judge.jobs import Fault, Graded, ProofRun, Submission
 from psetkit.judge.spec import AssignmentSpec
-from psetkit.model.notebook import imports
+from psetkit.model.code import imports
 from psetkit.sandbox.host.launch import TemplateProcess
 from psetkit.sandbox.host.support import accept_confinement
 from psetkit.sandbox.setup import LANDLOCK, SandboxSetup

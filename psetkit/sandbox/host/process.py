@@ -15,6 +15,7 @@ import msgspec
 from psetkit.base.errors import GraderFault
 from psetkit.base.files import copy_files
 from psetkit.sandbox.host.disk import mentions_full_disk, require_room
+from psetkit.sandbox.host.session_reply import Reply
 from psetkit.sandbox.host.watch import TICK_SECONDS, Watch
 from psetkit.sandbox.setup import SandboxSetup
 from psetkit.sandbox.student.forks import READY, kill_group
@@ -30,20 +31,6 @@ class Stopped(Exception):
         super().__init__(text)
         self.kind = kind
 
-
-class Reply(msgspec.Struct):
-    error: str = ""
-    text: str = ""
-    line: str = ""
-    case: int = 0
-    cpu_seconds: float = 0.0
-    credit: float | None = None
-    value: Any = None
-    outputs: list[Any] = []
-
-
-with suppress(ImportError):
-    from psetkit.sandbox.host.session_reply import Reply  # type: ignore
 
 _decode_reply = msgspec.msgpack.Decoder(Reply).decode
 

@@ -24,8 +24,6 @@ from psetkit.sandbox.student.outputs import Outputs
 from psetkit.sandbox.student.parallel import accommodate
 from psetkit.sandbox.student.shell import Shell
 
-__all__ = ["fork", "main"]
-
 MAX_PATH_BYTES = 4096
 
 
@@ -51,8 +49,7 @@ class Template:
             exec(self.setup.preload, dict(self.setup.givens))
         except Exception as error:
             problem = f"{type(error).__name__}: {error}"
-        getattr(kernel, "warm_up", id)(self.shell)
-        self.shell.outputs.clear()
+        kernel.warm_up(self.shell)
         accommodate()
         # Frozen objects are never visited again, so forks do not copy their pages.
         gc.freeze()
@@ -102,7 +99,6 @@ class Template:
         self._leave_template()
         os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
         try:
-            getattr(kernel, "settle_in", str)(scratch)
             listeners = self.confinement.enter(scratch)
         except Exception as error:
             channel.sendall(f"{type(error).__name__}: {error}".encode())
