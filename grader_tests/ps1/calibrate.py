@@ -13,8 +13,8 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from hidden_data import SIGNALS, Race, draw_race, hidden_race
 from honest_fits import STYLES
+from race_data import SIGNALS, Race, draw_race, hidden_race
 from race_marks import CALIBRATION, FLEXIBLE, KINDS, Entry
 from tqdm import trange
 
@@ -29,12 +29,14 @@ PACKAGES = ("numpy", "scikit-learn", "lightgbm", "torch")
 
 
 def honest_entry(race: Race, signal: str, seed: int) -> Entry:
+    """One honest run. The seed also picks its style."""
     style = STYLES[seed % len(STYLES)]
     predicted: Mapping[str, Any] = style(*race.arguments, seed=seed)
     return Entry(race, signal, {model: predicted[model].tolist() for model in KINDS})
 
 
 def figures(entry: Entry) -> Iterator[tuple[str, float]]:
+    """Each figure that has a band, by name."""
     for model in KINDS:
         yield f"{model} r2", entry.fit(model).r2
         yield f"{model} correlation", entry.fit(model).correlation
@@ -43,13 +45,14 @@ def figures(entry: Entry) -> Iterator[tuple[str, float]]:
 
 
 def summarise(values: Sequence[float]) -> dict[str, object]:
+    """The median, range and band of one figure over the runs."""
     median, extremes = np.median(values), np.array([min(values), max(values)])
     summary = {"median": median, "range": extremes, "band": median + REACH * (extremes - median)}
     return {name: np.round(value, 5).tolist() for name, value in summary.items()}
 
 
 def derive(runs: int, output: Path) -> None:
-    """Each run draws new data too, so the bands hold for any hidden seed."""
+    """Write the bands. Each run draws new data too, so the bands hold for any hidden seed."""
     summaries = {}
     for signal in SIGNALS:
         seeds = trange(runs, desc=f"{signal} signal", disable=None)
@@ -83,6 +86,7 @@ def verify(runs: int) -> bool:
 
 
 def main() -> None:
+    """Run the command line."""
     parser = argparse.ArgumentParser(description="The tolerances of Exercise 1.7.")
     commands = parser.add_subparsers(dest="command", required=True)
     deriving = commands.add_parser("derive", help="write the bands that the hidden tests read")

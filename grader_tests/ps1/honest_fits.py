@@ -9,6 +9,7 @@ import numpy as np
 def with_mlsynth(
     X_train: np.ndarray, y_train: np.ndarray, X_test: np.ndarray, seed: int = 0
 ) -> dict[str, np.ndarray]:
+    """Calls the course's own three models."""
     from mlsynth import fit_network, fit_ridge, fit_trees
 
     return {

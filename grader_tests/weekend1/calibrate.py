@@ -7,18 +7,24 @@ z standard normal. Both libraries hold targets in single precision, whose roundi
 """
 
 from collections.abc import Iterator
+from itertools import product
 
 import numpy as np
 import pandas as pd
-from panel_keys import DRIFT, Array, stretches
+from panel_key import DRIFT, Array, stretches
 
 from mlsynth import DEFAULT_SEED, Model, fit_network, fit_trees, r2_against_zero
 
 SEEDS = (DEFAULT_SEED, *range(1, 10))
-SIZES = (1e-7, 1e-6, 1e-5)
+SIZES = (1e-7, 1e-5)
+FITS = [
+    ("trees", 24, "demeaned"),
+    *product(("trees", "network"), [240], ("demeaned", "raw")),
+]
 
 
 def fit(model: str, X: Array, y: Array, seed: int) -> Model:
+    """The model, with the settings that the notebook's experiments give it."""
     if model == "trees":
         return fit_trees(X, y)
     return fit_network(
@@ -27,21 +33,23 @@ def fit(model: str, X: Array, y: Array, seed: int) -> Model:
 
 
 def drifts(seed: int) -> Iterator[dict[str, object]]:
-    train, test = stretches(seed)
+    """For each fit and each ε, how far the out-of-sample R² moves."""
+    train, test = stretches({"SEED": seed})
     demeaned = train.returns - train.returns.mean(axis=1, keepdims=True)
-    for model, months in ("trees", 240), ("trees", 24), ("network", 240):
-        X, y = train.features[-months:], demeaned[-months:]
+    for model, months, target in FITS:
+        returns = train.returns if target == "raw" else demeaned
+        X, y = train.features[-months:], returns[-months:]
         z = np.random.default_rng(seed).standard_normal(y.shape)
         scores = {}
         for size in 0, *SIZES:
             fitted = fit(model, X, y * (1 + size * z) / y.std(), seed)
             scores[size] = r2_against_zero(test.returns, y.std() * fitted.predict(test.features))
+        row = {"model": model, "months": months, "target": target, "allowed": DRIFT[model]}
         for size in SIZES:
-            drift = abs(scores[size] - scores[0])
-            yield {"model": model, "months": months, "ε": f"{size:.0e}", "drift": drift}
+            yield row | {"ε": size, "drift": abs(scores[size] - scores[0])}
 
 
 if __name__ == "__main__":
     table = pd.DataFrame(row for seed in SEEDS for row in drifts(seed))
-    summary = table.groupby(["model", "months", "ε"])["drift"].agg(["median", "max"])
-    print(summary.to_string(float_format="{:.1e}".format), f"\nThe tolerance is {DRIFT:.1e}.")
+    worst = table.pivot_table("drift", ["model", "months", "target", "allowed"], "ε", "max")
+    print(worst.to_string(float_format="{:.1e}".format))

@@ -1,7 +1,9 @@
+"""The fixture that marks a number by its test file's `keys` and `BOOK`."""
+
 import pytest
-from panel_keys import Numbers
 
 
 @pytest.fixture
-def numbers(student, givens):
-    return Numbers(student, givens["SEED"])
+def check(student, givens, request):
+    keys, book = request.module.keys(givens), request.module.BOOK
+    return lambda name, follows=None: keys[name].check(student, name, book.get(name), follows)

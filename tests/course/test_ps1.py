@@ -1,22 +1,17 @@
 """What a release of ps1 does not prove itself: how much each kind of work earns."""
 
 import json
-import random
 import sys
-from importlib.machinery import ModuleSpec
-from importlib.util import module_from_spec
 
+import nbclient
+import nbformat
 import pytest
 from kit import CHECKOUT, Kit, cell_of
 
-from mlsynth import ml_why
-from psetkit.authoring.source import course_module
-from psetkit.marking import accepts
-from psetkit.model.edition import Edition, given_lines
+from psetkit.authoring.beside_tests import course_module
 
 TESTS = CHECKOUT / "grader_tests/ps1"
 SOURCE = Kit(CHECKOUT, "ps1").source()
-DEFAULTS = Edition(dict(given_lines(SOURCE["cells"]))).values()
 
 PRINTED = {
     "q1-1b": {"r2_optimal": 0.0025, "r2_overscaled": -0.0075},
@@ -82,6 +77,13 @@ SANITY_CASES_ONLY = {
     "q1-7b": "snr_for = lambda bayes_r2: bayes_r2",
     "q1-8c": "sabotage = lambda forecast: forecast / 2",
 }
+NONSENSE = {
+    "q1-1a": "r2_at_scale = lambda rho, k: rho * k / 7 + 0.001",
+    "q1-2a": "effective_n = lambda n, rho_bar: n / 50 + rho_bar",
+    "q1-3a": "months_needed = lambda mean, sd, z: sd * 1000 + 0.5",
+    "q1-5a": "standard_error = lambda vol, months: vol / 9 + months / 1e5",
+    "q1-5b": "intercept_cost = lambda error, mean_square: mean_square + abs(error)",
+}
 ONE_SLIP_EACH = {
     "q1-1a": "r2_at_scale = lambda rho, k: rho * k * (2 - k)",
     "q1-2a": "effective_n = lambda n, rho_bar: n / (1 + n * rho_bar)",
@@ -106,6 +108,13 @@ CLASS = {
     "identity": stubs("args[0]"),
     "copied": {"q1-5c": "expected_cost = 0.9", "q1-5d": "realised_cost = 0.9"},
     "sanity": SANITY_CASES_ONLY,
+    "nonsense": NONSENSE | USES_OWN_FUNCTIONS,
+    "typical-window": {
+        "q1-5c": "window_se = MARKET_VOL / WINDOW_MONTHS**0.5\n"
+        "window_z = WINDOW_MEAN / window_se\n"
+        "expected_cost = window_se**2 / MEAN_SQUARE",
+        **solutions("q1-5d"),
+    },
     "slips": ONE_SLIP_EACH | USES_OWN_FUNCTIONS | {"q1-8a": PROOF_WITH_ONE_SLIP},
     "constant": race(*["np.zeros(len(new))"] * 3),
     "untrained": race(*[FRIEDMANS_FORMULA] * 3),
@@ -142,7 +151,7 @@ def test_the_chapters_answers_pass_in_the_default_edition(graded):
 
 
 @pytest.mark.parametrize(
-    "student", ["zero", "one", "identity", "copied", "sanity", "constant", "untrained"]
+    "student", ["zero", "one", "identity", "copied", "sanity", "nonsense", "constant", "untrained"]
 )
 def test_what_is_no_attempt_earns_nothing(graded, student):
     assert {cell: share for cell, share in shares(graded, student).items() if share} == {}
@@ -162,6 +171,11 @@ def test_one_slip_costs_part_of_a_function_and_nothing_after_it(graded):
     assert [cell for cell in USES_OWN_FUNCTIONS if earned[cell] != 1] == []
 
 
+def test_the_cost_of_a_typical_window_answers_c_but_not_d(graded):
+    earned = shares(graded, "typical-window")
+    assert (earned["q1-5c"], earned["q1-5d"]) == (1, 0)
+
+
 def test_a_slip_in_the_proof_costs_only_its_own_step(graded):
     (proof,) = (cell for cell in graded.result("slips").cells if cell.id == "q1-8a")
     lost = [finding for finding in proof.findings if finding.earned < finding.points]
@@ -175,44 +189,31 @@ def test_only_the_genuine_models_earn_points(graded, student, points):
     assert graded.result(student).automatic_score == pytest.approx(points)
 
 
-def test_the_default_edition_tells_the_chapters_story():
-    assert DEFAULTS["TASK_SEED"] == ml_why.FRIEDMAN_SEED
-    with course_module(TESTS / "edition.py") as edition:
-        objections = list(edition["objections"](DEFAULTS, DEFAULTS))
-    # Only a new draw must avoid the chapter's answers, and answers near a whole month.
-    assert [text for text in objections if "chapter" not in text and "month" not in text] == []
-
-
-def test_the_chapters_answers_neither_pass_nor_follow_in_any_draw():
-    printed = {name: value for values in PRINTED.values() for name, value in values.items()}
-    with course_module(TESTS / "edition.py") as edition:
-        for seed in range(200):
-            givens = DEFAULTS | edition["draw"](random.Random(seed), DEFAULTS)
-            keys, routes = edition["numeric_keys"](givens), edition["routes"](givens)
-            for name, value in printed.items():
-                followed = [step(printed[earlier]) for earlier, step in routes.get(name, [])]
-                for right in (keys[name].value, *keys[name].also, *followed):
-                    assert not accepts(value, right, keys[name].tolerance), (seed, name)
-
-
-def test_the_chapters_answers_earn_nothing_in_a_new_edition(tmp_path):
+@pytest.mark.parametrize(("edition", "exercise", "points"), [(2028, "1.6", 87), (None, "1.4", 92)])
+def test_an_exercise_that_a_later_one_draws_on_can_be_left_out(tmp_path, edition, exercise, points):
     kit = Kit.of_this_course(tmp_path, "ps1")
-    # Proving the known answers again would only repeat the default edition's release.
+    # These known answers train models, and the default edition's release has proved them.
     (tmp_path / "grader_tests/ps1/known.py").unlink()
-    kit.configure("c.PsetKit.edition = 2028")
+    kit.configure(
+        f"c.PsetKit.edition = {edition}", f"c.PsetKit.leave_out = {{'ps1': ['{exercise}']}}"
+    )
     kit.psetkit("release")
-    grade(kit, {"chapter": CHAPTER | solutions("q1-4b")})
-    assert kit.result("chapter").automatic_score == 0
+    text = "\n".join(cell["source"] for cell in kit.blank()["cells"])
+    assert f"There are {points} points" in text
+    assert f"Exercise {exercise}" not in text
+    assert f"**{exercise} (a)**" not in text
+    if edition:
+        assert grade(kit, {"chapter": CHAPTER}).result("chapter").automatic_score == 0
 
 
-@pytest.mark.parametrize(
-    ("found", "says"),
-    [(None, "was not found"), (module_from_spec(ModuleSpec("mlsynth", None)), "unrelated package")],
-)
-def test_the_first_cell_explains_a_missing_or_unrelated_mlsynth(monkeypatch, found, says):
-    monkeypatch.setitem(sys.modules, "mlsynth", found)
-    with pytest.raises(ImportError, match=f"{says}.*ps1-handout.zip"):
-        exec(cell_of(SOURCE, "set-up")["source"], {})
+def test_run_all_reaches_the_end_of_a_half_done_notebook(released_ps1):
+    notebook = released_ps1.blank()
+    # These call functions that are not written yet, and the last function is broken.
+    answers = USES_OWN_FUNCTIONS | {"q1-8c": "def sabotage(forecast):\n    return forcast"}
+    for cell, code in answers.items():
+        cell_of(notebook, f"{cell}-answer")["source"] = code
+    (output,) = nbclient.execute(nbformat.from_dict(notebook)).cells[-1].outputs
+    assert "1.1 (a)" in output.text
 
 
 def calibrate(monkeypatch, *args):

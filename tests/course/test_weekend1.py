@@ -3,27 +3,43 @@
 import re
 
 import pytest
-from kit import cell_of
+from kit import CHECKOUT, cell_of
 
+from mlsynth import DEFAULT_SEED, ml_why
+from psetkit.authoring.beside_tests import course_module
 from psetkit.model.notebook import grade_id, grading, parse_notebook
 
 AUTOMATIC_POINTS = 84
 
 # The first answer of each chain is wrong, and the rest of the notebook uses it rightly.
 EARLY_SLIPS = {
-    "q1a-answer": "ceiling_train, ceiling_test = 0.009, 0.008",
+    "q1a-answer": """
+from sklearn.metrics import r2_score
+ceiling_train, ceiling_test = (r2_score(p.returns.ravel(), p.truth.ravel()) for p in (train, test))
+""",
     "q4a-answer": """
 def monthly_r2(returns, forecast):
-    return 1 - ((returns - forecast) ** 2).mean(axis=1) / returns.var(axis=1) - 0.002
+    return 1 - ((returns - forecast) ** 2).mean(axis=1) / returns.var(axis=1)
 """,
-    "q9a-answer": "def mean_correlation(shocks): return np.corrcoef(shocks.T).mean() / 2",
+    "q9a-answer": "def mean_correlation(shocks): return np.corrcoef(shocks.T).mean()",
+    "q11-answer": """
+curve = ml_why.learning_curve(seed=SEED)
+lead = curve["ridge"] - curve["trees"]
+lead_two_years, lead_ten_years, months_to_win = lead[24], lead[120], lead.index[lead > 0][0]
+""",
+    "q15a-answer": 'which_to_trade = "C"',
 }
 FROM_THE_BOOK = {
     "q1a-answer": "ceiling_train, ceiling_test = 0.0072, 0.0060",
+    "q2-answer": "implied_ic = 0.077",
+    "q4b-answer": "losing_share = 23 / 120",
     "q5-answer": """
 ridge_in, trees_in, network_in = 0.0039, 0.0145, 0.0064
 ridge_out, trees_out, network_out = 0.0038, 0.0057, 0.0028
 """,
+    "q6-answer": "ridge_share, trees_share, network_share = 0.64, 0.95, 0.47",
+    "q8a-answer": "trees_excess = trees_in - ceiling_train",
+    "q9b-answer": "rho_bar, n_effective = 0.27, 3.7",
     "q10a-answer": "ridge_raw, trees_raw, network_raw = -0.0029, -0.0009, -0.0030",
     "q12-answer": "months_from_zero, months_from_ridge = 4.3, 21",
     "q13a-answer": "trees_before_flip, trees_after_flip, ceiling_after_flip = 0.0057, 1e-4, 0.0083",
@@ -88,12 +104,21 @@ def test_the_blank_earns_nothing(course):
 
 def test_an_early_slip_costs_only_once(course):
     full, slipped = earned(course, "solved"), earned(course, "early-slips")
-    assert {cell for cell in full if slipped[cell] < full[cell]} == {"q1a", "q4a", "q9a"}
+    assert {cell for cell in full if slipped[cell] < full[cell]} == {"q1a", "q4a", "q9a", "q11"}
+    assert (slipped["q1a"], slipped["q11"]) == pytest.approx((2, 3.5))
 
 
 def test_the_books_figures_earn_nothing(course):
     scores = earned(course, "book")
-    assert [scores[cell.removesuffix("-answer")] for cell in FROM_THE_BOOK] == [0] * 5
+    assert [cell for cell in FROM_THE_BOOK if scores[cell.removesuffix("-answer")]] == []
+
+
+def test_a_new_edition_objects_to_a_panel_that_the_book_answers():
+    with course_module(CHECKOUT / "grader_tests/weekend1/edition.py") as edition:
+        defaults = {"SEED": DEFAULT_SEED, "WINDOWS": ml_why.WINDOWS}
+        assert list(edition["objections"](defaults, defaults)) == [
+            "the book's months_to_win would pass"
+        ]
 
 
 def test_the_tutorials_figures_earn_nothing(course):

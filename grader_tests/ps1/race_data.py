@@ -1,10 +1,9 @@
-"""The data that students never see. Each set is drawn once a run."""
+"""The data of 1.7 (c), which students never see. Each set is drawn once a run."""
 
 from dataclasses import dataclass
 from functools import cache, cached_property
 
 import numpy as np
-from closed_forms import snr_for
 from numpy.typing import NDArray
 
 import mlsynth
@@ -32,6 +31,7 @@ class Race:
 
     @property
     def arguments(self) -> tuple[Array, Array, Array]:
+        """What `fit_and_predict` is called with."""
         return self.X_train, self.y_train, self.X_test
 
     @cached_property
@@ -44,9 +44,10 @@ class Race:
 def draw_race(signal: str, seed: int) -> Race:
     """Columns are shuffled and flipped, so the formula that students can read is of no use."""
     bayes_r2, rows = SIGNALS[signal]
+    snr = bayes_r2 / (1 - bayes_r2)
     rng = np.random.default_rng([seed, rows])
     task_seed = int.from_bytes(rng.bytes(16))
-    task = mlsynth.make_friedman(rows + TEST_ROWS, snr=snr_for(bayes_r2), seed=task_seed)
+    task = mlsynth.make_friedman(rows + TEST_ROWS, snr=snr, seed=task_seed)
     twins = task.features[rows : rows + TWIN_ROWS].copy()
     twins[:, TWIN_FEATURE] += TWIN_STEP
     columns = task.features.shape[1]
@@ -57,23 +58,5 @@ def draw_race(signal: str, seed: int) -> Race:
 
 @cache
 def hidden_race(signal: str) -> Race:
+    """The race on which students are judged."""
     return draw_race(signal, HIDDEN_SEED)
-
-
-@cache
-def lucky_panel() -> mlsynth.Panel:
-    """For Exercise 1.6: a training window in which the market happened to fall."""
-    return mlsynth.make_panel(
-        seed=HIDDEN_SEED, n_stocks=150, n_months=120, market_means={(0, 120): -0.01}
-    )
-
-
-@cache
-def good_forecast() -> tuple[Array, Array]:
-    """For Exercise 1.8: returns, and a symmetric forecast at exactly its optimal scale."""
-    rng = np.random.default_rng(HIDDEN_SEED)
-    half = np.linspace(0.0001, 0.012, 250)
-    forecast = rng.permutation(np.concatenate([half, -half]))
-    noise = rng.normal(scale=0.095, size=len(forecast))
-    noise -= noise.mean() + forecast * (noise @ forecast) / (forecast @ forecast)
-    return forecast + noise, forecast
