@@ -31,7 +31,8 @@ with mlsynth.disk_cache():
 """
 WEEKEND1_FITS = """
 with mlsynth.disk_cache():
-    ml_why.table(seed=SEED), ml_why.raw_vs_demeaned(seed=SEED), ml_why.learning_curve(seed=SEED)
+    ml_why.table(seed=SEED), ml_why.raw_vs_demeaned(seed=SEED)
+    ml_why.learning_curve(seed=SEED, windows=WINDOWS)
     ml_why.bias_variance(seed=SEED), ml_why.ageing(seed=SEED), monitoring.track_records(seed=SEED)
 """
 c.PsetKit.preload = {
