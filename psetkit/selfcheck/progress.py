@@ -1,13 +1,22 @@
 """What is left to do before submitting."""
 
-import json
-from collections.abc import Mapping, Sequence
-from pathlib import Path
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
 
-PROSE_STUB = "YOUR ANSWER HERE"
+from psetkit.selfcheck.saved import saved_problems
 
-# By question, what its last check found wrong: nothing, if it passed.
-outcomes: dict[str, str] = {}
+
+@dataclass
+class Outcome:
+    """What a question's last check found wrong, and the answers that it looked at."""
+
+    problems: list[str]
+    answers: dict[str, Any]
+
+
+outcomes: dict[str, Outcome] = {}
 
 
 def summary(
@@ -17,30 +26,37 @@ def summary(
 
     `written` gives each written answer's label by cell id; they are read from the saved `notebook`.
     """
-    labels = list(questions or outcomes)
-    found = {label: outcomes.get(label, "its check has not been run.") for label in labels}
-    problems = [f"✗ {label}: {problem}" for label, problem in found.items() if problem]
-    print(f"{len(labels) - len(problems)} of {len(labels)} questions pass the visible checks.")
-    problems += _written_problems(written or {}, Path(notebook))
-    for problem in problems:
-        print(problem)
-    if not problems:
+    namespace = sys._getframe(1).f_globals
+    found = [list(_problems(label, namespace)) for label in questions or outcomes]
+    print(f"{found.count([])} of {len(found)} questions pass the visible checks.")
+    lines = [line for lines in found for line in lines]
+    lines += saved_problems(notebook, questions, written or {}, _cells_run(namespace))
+    for line in lines:
+        print(line)
+    if not lines:
         print("Nothing is missing. Save the notebook and submit it; hidden tests follow.")
 
 
-def _written_problems(written: Mapping[str, str], notebook: Path) -> list[str]:
-    try:
-        cells = json.loads(notebook.read_bytes())["cells"]
-    except (OSError, ValueError):
-        cells = []
-    saved = {
-        cell["metadata"].get("nbgrader", {}).get("grade_id"): "".join(cell["source"]).strip()
-        for cell in cells
-    }
-    problems = []
-    for cell_id, label in written.items():
-        if cell_id not in saved:
-            problems.append(f"? {label}: see for yourself that you have written this answer.")
-        elif saved[cell_id] in ("", PROSE_STUB):
-            problems.append(f"✗ {label}: no written answer in {notebook}, as last saved.")
-    return problems
+def _problems(label: str, namespace: dict[str, Any]) -> Iterator[str]:
+    if (outcome := outcomes.get(label)) is None:
+        yield f"✗ {label}: its check has not been run."
+        return
+    yield from (f"✗ {label}: {problem}" for problem in outcome.problems)
+    for name, checked in () if outcome.problems else outcome.answers.items():
+        if (now := namespace.get(name, ...)) is ...:
+            yield f"✗ {label}: `{name}` is not answered now."
+        elif not _is_same(now, checked):
+            yield f"? {label}: `{name}` has changed. If that is a new answer, run its check again."
+
+
+def _is_same(now: Any, checked: Any) -> bool:
+    """Whether an answer is the one that was checked, though its cell may have run again."""
+    if hasattr(now, "__code__"):
+        return bool(now.__code__ == getattr(checked, "__code__", None))
+    return now is checked or (isinstance(now, str | int | float) and repr(now) == repr(checked))
+
+
+def _cells_run(namespace: dict[str, Any]) -> list[str]:
+    """The text of each cell that this kernel has run. It is empty outside a notebook."""
+    shell = namespace["get_ipython"]() if "get_ipython" in namespace else None
+    return list(shell.history_manager.input_hist_raw) if hasattr(shell, "kernel") else []  # type: ignore[union-attr]

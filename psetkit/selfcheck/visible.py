@@ -10,7 +10,7 @@ from typing import Any
 
 from psetkit.selfcheck.formula import Formula, to_formula
 from psetkit.selfcheck.names import look_up
-from psetkit.selfcheck.progress import outcomes
+from psetkit.selfcheck.progress import Outcome, outcomes
 from psetkit.selfcheck.refusal import Unreadable, describe
 from psetkit.selfcheck.units import Unit
 from psetkit.selfcheck.values import to_letter, to_number
@@ -24,20 +24,18 @@ class NotYet(AssertionError):
         return [str(self)]
 
 
-@contextmanager
-def _reading(subject: str) -> Iterator[None]:
-    try:
-        yield
-    except Unreadable as error:
-        raise NotYet(f"{subject} {error}.") from None
-
-
 class Question:
-    """The checks that a `with question(…)` block can make. The first failure ends the block."""
+    """The checks that a `with question(…)` block can make.
+
+    An answer that cannot be read is noted, and NaN or "" stands in for it, so that the other
+    answers are still looked at. Sanity cases count only until the first problem.
+    """
 
     def __init__(self, label: str, namespace: dict[str, Any]) -> None:
         self._label = label
         self._namespace = namespace
+        self._problems: list[str] = []
+        self._answers: dict[str, Any] = {}
         self._quiet = ExitStack()
 
     def __enter__(self) -> "Question":
@@ -50,20 +48,30 @@ class Question:
         self, kind: type | None, error: BaseException | None, trace: TracebackType | None
     ) -> None:
         self._quiet.close()
-        if error is None:
-            outcomes[self._label] = ""
-            print(f"✓ {self._label} passes the visible checks. Hidden tests follow.")
-        elif isinstance(error, NotYet | NotImplementedError):
-            outcomes[self._label] = str(error) if isinstance(error, NotYet) else "not answered yet."
-            raise NotYet(f"✗ {self._label}: {outcomes[self._label]}") from None
-        else:
-            outcomes[self._label] = f"your code raised {type(error).__name__}: {error}"
+        # After a problem, an error is more likely the stand-in's doing than the student's.
+        is_news = error is not None and not (self._problems and isinstance(error, Exception))
+        if isinstance(error, NotYet):
+            self._problems.append(str(error))
+        elif is_news and isinstance(error, NotImplementedError):
+            self._problems.append("not answered yet.")
+        elif is_news:
+            raised = f"your code raised {type(error).__name__}: {error}"
+            outcomes[self._label] = Outcome([raised], {})
+            return
+        problems = list(dict.fromkeys(self._problems))
+        outcomes[self._label] = Outcome(problems, self._answers)
+        if problems:
+            raise NotYet("\n".join(f"✗ {self._label}: {text}" for text in problems)) from None
+        print(f"✓ {self._label} passes the visible checks. Hidden tests follow.")
 
     def value(self, name: str) -> Any:
-        """Whatever the name holds, once it has been answered."""
+        """Whatever the name holds. If it is not answered, the block ends."""
+        head = name.partition(".")[0]
+        if head in self._namespace:
+            self._answers[head] = self._namespace[head]
         if (value := look_up(self._namespace, name)) is not ...:
             return value
-        if name.partition(".")[0] in self._namespace:
+        if head in self._namespace:
             raise NotYet(f"`{name}` is not answered yet.")
         raise NotYet(f"`{name}` is not defined. Run the cell with your answer first.")
 
@@ -75,45 +83,66 @@ class Question:
         unit: Unit = "",
     ) -> float:
         """A finite number within a range that is wide enough to give nothing away."""
-        with _reading(f"`{name}`"):
+        with self._reading(f"`{name}`"):
             number = to_number(self.value(name), unit, name)
-        low, high = between
-        outside = f"`{name}` is {number:g}, outside the possible range {low:g} to {high:g}. {hint}"
-        self.that(low <= number <= high, outside.strip())
-        return number
+            low, high = between
+            if not low <= number <= high:
+                outside = f"`{name}` is {number:g}, outside the possible range {low:g} to {high:g}."
+                raise NotYet(f"{outside} {hint}".strip())
+            return number
+        return math.nan
 
     def fraction(self, name: str, between: tuple[float, float] = (-1, 1)) -> float:
         """A number that may have been given in per cent by mistake."""
         return self.number(name, between, 'Give a fraction: 2% is 0.02, or "2%" in quotes.')
 
     def choice(self, name: str, letters: str = "ABCD") -> str:
-        with _reading(f"`{name}`"):
+        """One of these letters."""
+        with self._reading(f"`{name}`"):
             return to_letter(self.value(name), letters)
+        return ""
 
     def formula(self, name: str, symbols: Sequence[str]) -> Formula:
-        answer = self.value(name)
-        with _reading(f"`{name}`"):
-            formula = to_formula(
-                str(answer) if hasattr(answer, "free_symbols") else answer, symbols
-            )
-        self.that(not formula.doubt, f"`{name}` can be read in two ways: {formula.doubt}.")
-        return formula
+        """A formula in these symbols that can be read in only one way."""
+        with self._reading(f"`{name}`"):
+            answer = self.value(name)
+            is_sympy = hasattr(answer, "free_symbols")
+            formula = to_formula(str(answer) if is_sympy else answer, symbols)
+            if formula.doubt:
+                raise Unreadable(f"can be read in two ways: {formula.doubt}")
+            return formula
+        return Formula(math.nan)
 
     def function(self, name: str) -> Callable[..., Any]:
+        """The student's function or class. If the name holds neither, the block ends."""
         function: Callable[..., Any] = self.value(name)
-        self.that(callable(function), f"`{name}` is {describe(function)}, not a function.")
+        if not callable(function):
+            raise NotYet(f"`{name}` is {describe(function)}, not a function.")
         return function
 
     def result(self, name: str, *args: object) -> float:
         """The number that the student's function returns for these arguments."""
-        returned = self.function(name)(*args)
-        with _reading(f"What `{name}` returns"):
+        with self._reading(f"What `{name}` returns"):
+            try:
+                returned = self.function(name)(*args)
+            except NotImplementedError:
+                raise NotYet(f"`{name}` is not answered yet.") from None
             return to_number(returned)
+        return math.nan
 
     def that(self, holds: object, otherwise: str) -> None:
         """A sanity case."""
-        if not holds:
-            raise NotYet(otherwise)
+        if not self._problems and not holds:
+            self._problems.append(otherwise)
+
+    @contextmanager
+    def _reading(self, subject: str) -> Iterator[None]:
+        try:
+            yield
+        except Unreadable as error:
+            self._problems.append(f"{subject} {error}.")
+        except NotYet as error:
+            self._problems.append(str(error))
 
 
 def question(label: str) -> Question:

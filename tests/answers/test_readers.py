@@ -50,7 +50,9 @@ FORMULAS = [
 def test_a_formula_is_read_as_typed_in_raw_or_ordinary_quotes(text, value):
     ordinary = re.sub(r"\\[abfnrtv]", lambda found: codecs.decode(found[0], "unicode_escape"), text)
     for typed in (text, ordinary):
-        assert Question("1", {"f": typed}).formula("f", list(AT))(AT) == pytest.approx(value)
+        with Question("1", {"f": typed}) as check:
+            formula = check.formula("f", list(AT))
+        assert formula(AT) == pytest.approx(value)
 
 
 @pytest.mark.parametrize(
@@ -67,8 +69,8 @@ def test_a_formula_is_read_as_typed_in_raw_or_ordinary_quotes(text, value):
     ],
 )
 def test_a_formula_that_would_be_misread_is_refused(text, says):
-    with pytest.raises(NotYet, match=says):
-        Question("1", {"f": text}).formula("f", list(AT))
+    with pytest.raises(NotYet, match=says), Question("1", {"f": text}) as check:
+        check.formula("f", list(AT))
 
 
 def test_a_symbol_that_python_reserves_is_read_from_its_letter():
@@ -115,8 +117,11 @@ def test_a_number_is_read_with_its_unit(text, options, number):
     ids=lambda text: text[:20],
 )
 def test_a_number_that_would_be_misread_is_refused(text, unit):
-    with pytest.raises(NotYet, match=r"give the number|write one like"):
-        Question("1", {"n": text}).number("n", unit=unit)
+    with (
+        pytest.raises(NotYet, match=r"give the number|write one like"),
+        Question("1", {"n": text}) as check,
+    ):
+        check.number("n", unit=unit)
 
 
 @given(st.text("0123456789 .,%kxe^-/()\\{}$½²π√month", max_size=12) | st.text(max_size=120))
