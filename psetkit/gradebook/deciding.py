@@ -71,21 +71,32 @@ def decide(
     return book.record([Decision(action, by, student, question, answer, token=token)])[0]
 
 
-def settle_flags(book: Book, flags: Iterable[tuple[str, RaisedFlag]], by: By) -> list[Decision]:
-    """Accept these students' scores despite these flags."""
+def settle_flags(
+    book: Book, flags: Iterable[tuple[str, RaisedFlag]], by: By, token: str | None = None
+) -> list[Decision]:
+    """Accept these students' scores despite these flags. A `token` goes with a single flag."""
     return book.record(
-        Decision(SettleFlag(), by, book.authors.get(student, student), (f.notebook, ""), f.key)
+        Decision(
+            SettleFlag(),
+            by,
+            book.authors.get(student, student),
+            (f.notebook, ""),
+            f.key,
+            token=token,
+        )
         for student, f in flags
         if not f.settled_by
     )
 
 
-def undo(book: Book, decision_id: int, by: By) -> Decision:
+def undo(book: Book, decision_id: int, by: By, token: str | None = None) -> Decision:
     """Take a decision back, so that the one before it stands again."""
     decision = book.find(decision_id)
     if isinstance(decision.action, SetRubric):
         raise PsetError("A rubric follows rubrics.md. Change the item again instead.")
-    undoing = Decision(Undo(decision_id), by, decision.student, decision.question, decision.digest)
+    undoing = Decision(
+        Undo(decision_id), by, decision.student, decision.question, decision.digest, token=token
+    )
     return book.record([undoing])[0]
 
 

@@ -16,7 +16,7 @@ BACKTICKS = re.compile(r"`([^`\n]+)`")
 
 def render_page(template: str, **values: object) -> bytes:
     """One of the templates, filled in."""
-    return _environment().get_template(f"{template}.html.j2").render(values).encode()
+    return environment().get_template(f"{template}.html.j2").render(values).encode()
 
 
 def _moment(time: datetime) -> str:
@@ -29,8 +29,9 @@ def _message(text: str) -> Markup:
 
 
 @cache
-def _environment() -> Environment:
-    environment = Environment(
+def environment() -> Environment:
+    """The templates, with their filters and the style of highlighted code."""
+    templates = Environment(
         loader=PackageLoader("psetkit.pages"),
         autoescape=True,
         undefined=StrictUndefined,
@@ -38,7 +39,7 @@ def _environment() -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    environment.filters |= {
+    templates.filters |= {
         "points": points,
         "count": count,
         "message": _message,
@@ -47,8 +48,8 @@ def _environment() -> Environment:
     }
     light, dark = _syntax_css("default"), _syntax_css("github-dark")
     css = f"{light}@media screen and (prefers-color-scheme: dark) {{{_UNCOLOURED}{dark}}}"
-    environment.globals["syntax_css"] = Markup(css)
-    return environment
+    templates.globals["syntax_css"] = Markup(css)
+    return templates
 
 
 def _syntax_css(style: str) -> str:

@@ -9,6 +9,7 @@ from urllib.parse import quote
 from psetkit.base.files import write_whole
 from psetkit.course import Course
 from psetkit.gradebook.standing import Standing, load_standings, one_per_team
+from psetkit.likeness.ranking import NEAR_IDENTICAL, class_samples, rank_pairs
 from psetkit.pages.page import render_page
 from psetkit.pages.questions import asked_questions
 from psetkit.report.attention import is_counted, needing_attention
@@ -30,6 +31,8 @@ def write_report(course: Course, assignment: str) -> tuple[Path, list[Standing]]
         counted = list(filter(is_counted, one_per_team(standings)))
         questions = asked_questions(counted)
         items = analyse_items(questions, counted)
+        tracer, samples = class_samples(course, assignment, standings)
+        alike = rank_pairs(tracer, samples, most=len(samples), least=NEAR_IDENTICAL)
         page = render_page(
             "report",
             course=course.directory.course_id,
@@ -41,6 +44,7 @@ def write_report(course: Course, assignment: str) -> tuple[Path, list[Standing]]
             items=items,
             hardest=hardest(items),
             measures=class_measures(counted),
+            alike=alike,
             fewest=FEWEST_TO_CORRELATE,
             mistakes=common_mistakes(questions, counted),
             groups=needing_attention(assignment, standings),

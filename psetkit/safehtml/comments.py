@@ -7,7 +7,7 @@ from psetkit.safehtml.markdown import CODE_OR_MATHS, render_markdown
 # What Markdown would swallow: stars that multiply, and whatever would start a list or a heading.
 _LITERAL = re.compile(
     rf"""{CODE_OR_MATHS.pattern}
-    | (?P<literal>(?<=[\w)\]])\*++(?=[\w(\[-]) | _{{2,}} | ~ | \\(?=[^\w\s])
+    | (?P<literal>(?<=[\w)\]])\*++(?=[\w(\[-]) | _{{2,}} | ~ | \\(?=[^\w\s]|_)
         | ^(?:[-+=\#>|]|\*(?=\s)|\[(?=[^\]\n]*\]:)))
     | ^(?P<number>\d+)(?P<stop>[.)])
     | ^(?P<indent>\ +)(?P<sign>[-+*\#>]?)""",

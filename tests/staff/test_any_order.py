@@ -24,7 +24,7 @@ students, places = st.sampled_from(STUDENTS), st.integers(0, 5)
 
 
 class Week(RuleBasedStateMachine):
-    """Every typed value is new, so the model is simple: the last one recorded for an answer stands."""
+    """Every typed value is new, and the last one recorded for an answer should stand."""
 
     def __init__(self, start, folder):
         super().__init__()

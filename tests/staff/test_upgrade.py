@@ -54,7 +54,8 @@ def half_marked(tmp_path_factory):
     """The course, and the grades that the first release exported from it."""
     home = tmp_path_factory.mktemp("format-1")
     archive = subprocess.check_output(["git", "archive", FORMAT_1, "psetkit"], cwd=CHECKOUT)
-    tarfile.open(fileobj=io.BytesIO(archive)).extractall(home / "code", filter="data")
+    with tarfile.open(fileobj=io.BytesIO(archive)) as files:
+        files.extractall(home / "code", filter="data")
     old = FirstRelease(home / "course", "circles")
     old.root.mkdir()
     old.psetkit("new")
