@@ -8,19 +8,22 @@ from datetime import datetime
 from pathlib import Path
 from time import monotonic
 
+import msgspec
 from tqdm import tqdm
 
+from psetkit.authoring.converters import refuse_unsupported
 from psetkit.base.errors import PsetError
 from psetkit.base.files import digest_files, fill_folder, overlay
 from psetkit.course import Course
-from psetkit.course.digests import submitted_files, tests_digest
+from psetkit.course.digests import files_of_tests, submitted_files, tests_digest
 from psetkit.course.timestamp import TIMESTAMP, read_timestamp
-from psetkit.grade.fingerprint import grader_digest
+from psetkit.grade.solution_check import check_solution
 from psetkit.gradebook.cells import read_masters
 from psetkit.gradebook.database import open_book
 from psetkit.gradebook.late import LateRules, record_penalties
 from psetkit.gradebook.work import Work
-from psetkit.judge.jobs import Fault, Graded, Submission
+from psetkit.judge.fingerprint import grader_digest
+from psetkit.judge.jobs import Earlier, Fault, Graded, Submission
 from psetkit.judge.pool import start_judges
 from psetkit.judge.released import released_spec
 from psetkit.model.result import Flag, Result
@@ -51,6 +54,7 @@ def grade(
     progress: Progress | None = None,
 ) -> Run:
     """Grade work that has changed, or whose tests have. `students` is an id or a glob."""
+    refuse_unsupported(course, "Autograde")
     with course.lock(assignment):
         grader = _Grader(course, assignment, students)
         run = grader.grade(force, progress)
@@ -74,7 +78,8 @@ class _Grader:
             # A team's work is graded once.
             self.authors = [s for s in chosen if book.authors.get(s, s) == s]
             self.recorded, checksums = book.load(self.authors), book.layout.checksums
-        self.spec = released_spec(course, assignment, read_masters(course, assignment))
+        spec = released_spec(course, assignment, read_masters(course, assignment))
+        self.spec = msgspec.structs.replace(spec, scoring_files=files_of_tests(course, assignment))
         self.tests_digest = tests_digest(course, assignment, checksums)
         self.grader_digest = grader_digest(course, assignment, self.spec)
         self.run = Run()
@@ -87,11 +92,12 @@ class _Grader:
             with self._fault_of(student):
                 files = submitted_files(self.course, self.assignment, student)
                 digests[student] = digest_files(files)
-                work = self.recorded.get(student)
-                if not force and work and self._is_current(work, digests[student]):
+                work = None if force else self.recorded.get(student)
+                earlier = self._earlier(work, digests[student]) if work else {}
+                if work and earlier and self._is_current(work):
                     self.run.unchanged += 1
                 else:
-                    waiting.append(Submission(student, files))
+                    waiting.append(Submission(student, files, earlier))
         if waiting:
             try:
                 self._judge(waiting, digests, progress)
@@ -111,6 +117,7 @@ class _Grader:
             disable=progress is not None,
         )
         with bar, start_judges(self.course, self.assignment, self.spec, len(waiting)) as judges:
+            check_solution(self.course, self.assignment, self.spec, judges)
             for done, (submission, outcome) in enumerate(judges.map(waiting), 1):
                 if isinstance(outcome, Fault):
                     self.run.faults[submission.student] = outcome.message
@@ -131,17 +138,23 @@ class _Grader:
         except (OSError, UnicodeError) as error:
             self.run.faults[student] = f"Their files could not be handled: {error}"
 
-    def _is_current(self, work: Work, digest: str) -> bool:
+    def _earlier(self, work: Work, digest: str) -> dict[str, Earlier]:
+        """How each notebook was graded, if nothing but the tests can have changed since."""
         result = work.result
         if not result or result.submission_digest != digest:
-            return False
-        if (result.tests_digest, result.grader_digest) != (self.tests_digest, self.grader_digest):
-            return False
+            return {}
+        if result.grader_digest != self.grader_digest:
+            return {}
         folder = self.course.autograded(self.assignment, work.student)
+        earlier = {n.name: Earlier(n.cells, folder / f"{n.name}.ipynb") for n in result.notebooks}
+        return earlier if all(kept.notebook.exists() for kept in earlier.values()) else {}
+
+    def _is_current(self, work: Work) -> bool:
+        """Whether the tests are the same too, and the gradebook still holds the scores."""
         judged = {question: cell.score for question, cell in work.judged.items()}
         stored = {question: row.auto_score for question, row in work.rows.grades.items()}
-        return judged == stored and all(
-            (folder / f"{notebook.name}.ipynb").exists() for notebook in result.notebooks
+        return (
+            bool(work.result and work.result.tests_digest == self.tests_digest) and judged == stored
         )
 
     def _keep(self, submission: Submission, graded: Graded, digest: str) -> None:
@@ -150,7 +163,7 @@ class _Grader:
         result.submission_digest = digest
         result.tests_digest, result.grader_digest = self.tests_digest, self.grader_digest
         extras = {n: file for n, file in submission.files.items() if not looks_like_notebook(n)}
-        contents = overlay(extras, self.spec.support | graded.notebooks)
+        contents = overlay(extras, self.spec.support | graded.modules | graded.notebooks)
         fill_folder(self.course.autograded(self.assignment, submission.student), contents)
         self._unrecorded.append((result, _timestamp(submission.files, result)))
 

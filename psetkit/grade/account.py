@@ -10,6 +10,7 @@ LISTED_AT_MOST = 50
 
 
 def describe(run: Run) -> list[str]:
+    """The lines to print: scores, changes, flags and a count."""
     width = max((len(result.student) for result in run.graded), default=0)
     lines = [
         f"  {r.student:{width}}  {r.automatic_score:6.2f} / {r.automatic_points:g}"
@@ -26,7 +27,11 @@ def describe(run: Run) -> list[str]:
         for r in run.graded
         if run.earlier.get(r.student, r.automatic_score) != r.automatic_score
     ]
-    flags = [f"  {r.student}: {flag.text}" for r in run.graded for flag in r.flags]
+    flags = [
+        f"  {r.student}: {flag.text} {flag.evidence}".rstrip()
+        for r in run.graded
+        for flag in r.flags
+    ]
     for heading, items in (("Automatic scores that changed:", changes), ("For a TA:", flags)):
         lines += [heading, *items] if items else []
     # File names are the students' own, and could hold terminal controls.
@@ -34,6 +39,7 @@ def describe(run: Run) -> list[str]:
 
 
 def raise_faults(run: Run) -> None:
+    """Fail the command if any submission could not be graded."""
     by_message = defaultdict(list)
     for student, message in sorted(run.faults.items()):
         by_message[message].append(student)

@@ -14,7 +14,7 @@ from psetkit.base.text import encodable
 from psetkit.judge.answer_digests import answer_digests
 from psetkit.judge.examine import Examination
 from psetkit.judge.jobs import Graded, ProofRun, Submission
-from psetkit.judge.present import present
+from psetkit.judge.present import present, with_rubrics
 from psetkit.judge.regrade import regrade
 from psetkit.judge.running import Files, NotebookRun
 from psetkit.judge.shown import cells_to_show, replace_words
@@ -78,7 +78,7 @@ class Grader:
             )
             result.notebooks.append(graded)
         result.work_seconds = self._work_seconds
-        return Graded(result, notebooks)
+        return Graded(result, notebooks, arranged.completed)
 
     def _arrange(self, handed_in: dict[str, Path], notebooks: list[Repaired]) -> Arranged:
         """The files to run beside. What was done to them is noted on the first notebook."""
@@ -169,10 +169,14 @@ class Grader:
         checks = {"cells": [cell for cell in cells if role(cell) == Role.CHECK]}
         findings = present(checks, NotebookResult(name, results), {}, {})["cells"]
         outputs = {grade_id(cell): cell["outputs"] for cell in findings if grade_id(cell)}
-        notebook = parse_notebook(earlier.notebook.read_bytes())
+        try:
+            notebook = parse_notebook(earlier.notebook.read_bytes())
+        except (OSError, ValueError, LookupError, TypeError):
+            return None
         for cell in notebook["cells"]:
             if grade_id(cell) in outputs:
                 cell["outputs"] = outputs[grade_id(cell)]
+        notebook["cells"] = with_rubrics(notebook["cells"], self._spec.rubrics)
         return _notebook_result(name, work, results, [], []), dump_notebook(notebook)
 
 

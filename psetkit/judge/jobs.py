@@ -38,10 +38,11 @@ class ProofRun:
 
 @dataclass(frozen=True)
 class Graded:
-    """`notebooks` holds the executed notebooks by file name."""
+    """By file name, the executed `notebooks` and the released `modules` as they were completed."""
 
     result: Result
     notebooks: dict[str, bytes]
+    modules: dict[str, Path] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

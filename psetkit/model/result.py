@@ -1,15 +1,9 @@
 """The one typed result that passes from the judge to the gradebook, feedback and the report."""
 
 from enum import StrEnum
-from pathlib import Path
 from typing import Literal
 
 import msgspec
-
-from psetkit.base.errors import PsetError
-from psetkit.base.files import write_whole
-
-FORMAT = 1
 
 
 class Cause(StrEnum):
@@ -95,34 +89,23 @@ class Result(msgspec.Struct):
     tests_digest: str = ""
     grader_digest: str = ""
     work_seconds: float = 0.0
-    format: int = FORMAT
 
     @property
     def cells(self) -> list[CellResult]:
+        """The grade cells of every notebook."""
         return [cell for notebook in self.notebooks for cell in notebook.cells]
 
     @property
     def automatic_score(self) -> float:
+        """The points that need no TA."""
         return round(sum(cell.score or 0 for cell in self.cells), 6)
 
     @property
     def automatic_points(self) -> float:
+        """The most that the tests can give."""
         return round(sum(c.max_score for c in self.cells if c.kind == "automatic"), 6)
 
     @property
     def flags(self) -> list[Flag]:
+        """The flags of every notebook."""
         return [flag for notebook in self.notebooks for flag in notebook.flags]
-
-    def save(self, path: Path) -> None:
-        write_whole(path, msgspec.json.encode(self))
-
-    @classmethod
-    def load(cls, path: Path) -> "Result | None":
-        """The stored result, or None where there is none to trust and grading must run again."""
-        try:
-            result = msgspec.json.decode(path.read_bytes(), type=cls)
-        except (FileNotFoundError, msgspec.DecodeError):
-            return None
-        if result.format > FORMAT:
-            raise PsetError(f"{path} was written by a newer psetkit. Upgrade to read it.")
-        return result

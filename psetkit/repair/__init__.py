@@ -1,7 +1,7 @@
 """Repair: the student's cells, put into the released skeleton. The submitted file is only read.
 
 `reading` finds the notebooks, `matching` says which cell is which, `rebuild` assembles one
-notebook, and `choosing` picks the file and the edition.
+notebook, `choosing` picks the file and the edition, and `files` arranges the files beside it.
 """
 
 from psetkit.repair.choosing import repair_submission

@@ -21,7 +21,9 @@ def repair_submission(
     """Every released notebook, rebuilt from the student's files. The current edition is first."""
     names = sorted(filter(looks_like_notebook, files), key=len)
     submitted: dict[str, list[Piece]] = {}
-    problems = [f"Only {MAX_NOTEBOOKS} of the notebooks were read."] * (len(names) > MAX_NOTEBOOKS)
+    problems = []
+    if len(names) > MAX_NOTEBOOKS:
+        problems.append(f"Only {MAX_NOTEBOOKS} of the notebooks were read.")
     for name in names[:MAX_NOTEBOOKS]:
         try:
             submitted[name] = read_pieces(files[name])

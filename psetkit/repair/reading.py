@@ -1,5 +1,6 @@
 """Reading a student's file as a notebook, keeping only what can be used."""
 
+import hashlib
 import json
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -13,6 +14,7 @@ from psetkit.model.notebook import seal, squeeze
 MAX_NOTEBOOK_MB = 200
 MAX_CELLS = 2000
 MAX_SOURCE_MB = 10
+MAX_PLOTS_MB = 1
 
 
 class NotANotebook(Exception):
@@ -27,11 +29,15 @@ class Piece:
     source: str
     grade_id: str = ""
     cell_id: str = ""
-    was_released: bool = False
+    was_released: bool = False  # it is the instructor's, and not one to answer in
+    is_intact: bool = False  # it is also just as it was handed out
     attachments: dict[str, Any] = field(default_factory=dict)
+    run_order: int = 0  # when it was last run in the student's kernel, or 0 if never
+    plots: list[dict[str, Any]] = field(default_factory=list)  # its outputs, if all are pictures
 
     @cached_property
     def text(self) -> str:
+        """The source without white space, for comparing."""
         return squeeze(self.source)
 
 
@@ -41,6 +47,7 @@ def looks_like_notebook(name: str) -> bool:
 
 
 def read_pieces(path: Path) -> list[Piece]:
+    """The cells of a submitted file. Raises `NotANotebook` if there are none to read."""
     if path.stat().st_size > MAX_NOTEBOOK_MB * MB:
         raise NotANotebook(f"is larger than {MAX_NOTEBOOK_MB} MB")
     content = path.read_bytes()
@@ -71,19 +78,51 @@ def _what_it_is(content: bytes) -> str:
 
 
 def _piece(cell: dict[str, Any]) -> Piece:
-    def mapping(value: object) -> dict[str, Any]:
-        return value if isinstance(value, dict) else {}
-
-    source = cell.get("source") or ""
-    text = encodable("".join(map(str, source)) if isinstance(source, list) else str(source))
-    metadata = mapping(cell.get("metadata"))
-    grading = mapping(metadata.get("nbgrader"))
+    text = _joined(cell.get("source")).replace("\r\n", "\n")
+    metadata = _mapping(cell.get("metadata"))
+    grading = _mapping(metadata.get("nbgrader"))
+    is_sealed = _mapping(metadata.get("psetkit")).get("seal") == seal(text)
+    run_order = cell.get("execution_count")
     return Piece(
         is_code=cell.get("cell_type") == "code",
-        source=text.replace("\r\n", "\n"),
+        source=text,
         grade_id=str(grading.get("grade_id") or ""),
         cell_id=str(cell.get("id") or metadata.get("id") or ""),  # Colab keeps it in the metadata.
-        was_released=grading.get("locked") is True
-        or mapping(metadata.get("psetkit")).get("seal") == seal(text),
-        attachments=mapping(cell.get("attachments")),
+        was_released=is_sealed or grading.get("locked") is True,
+        is_intact=is_sealed or _has_checksum(text, cell.get("cell_type"), grading),
+        attachments=_mapping(cell.get("attachments")),
+        run_order=run_order if isinstance(run_order, int) else 0,
+        plots=_plots(cell.get("outputs")),
     )
+
+
+def _has_checksum(source: str, cell_type: object, grading: dict[str, Any]) -> bool:
+    """Whether a read-only cell matches nbgrader's checksum. A judge does not import nbgrader."""
+    if "checksum" not in grading:
+        return False
+    is_graded, points = bool(grading.get("grade")), grading.get("points")
+    parts = [source, cell_type, is_graded, False, True, grading.get("grade_id")]
+    if is_graded and isinstance(points, int | float) and abs(points) < 1e9:
+        parts.append(float(points))
+    content = encodable("".join(map(str, parts))).encode()
+    return hashlib.md5(content, usedforsecurity=False).hexdigest() == grading["checksum"]
+
+
+def _plots(outputs: object) -> list[dict[str, Any]]:
+    shown = outputs if isinstance(outputs, list) else []
+    pictures = [_joined(_mapping(_mapping(out).get("data")).get("image/png")) for out in shown]
+    if not all(pictures) or sum(map(len, pictures)) > MAX_PLOTS_MB * MB:
+        return []
+    return [
+        {"output_type": "display_data", "data": {"image/png": picture}, "metadata": {}}
+        for picture in pictures
+    ]
+
+
+def _mapping(value: object) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def _joined(text: object) -> str:
+    """Text that a notebook may keep whole or as a list of lines."""
+    return encodable("".join(map(str, text)) if isinstance(text, list) else str(text or ""))

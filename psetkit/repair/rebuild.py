@@ -1,5 +1,6 @@
 """Assembling one notebook: the skeleton's cells and order, with the student's work in it."""
 
+import math
 from collections import defaultdict
 from dataclasses import dataclass, field
 
@@ -23,8 +24,11 @@ from psetkit.repair.code import new_definitions, rejoin, without_stubs
 from psetkit.repair.matching import is_untouched, match
 from psetkit.repair.prose import as_markdown, is_prose, typed_into
 from psetkit.repair.reading import Piece
+from psetkit.repair.releases import absent_questions, is_earlier_release, was_handed_out
 
 _NAMED_AT_MOST = 4
+_MISSING_CELLS = "Missing cells were put back"
+_NEW_CELLS = "Cells of the latest release that your copy lacks were put in"
 
 
 @dataclass
@@ -41,6 +45,7 @@ class Repaired:
 
 
 def rebuild(pieces: list[Piece], skeleton: Notebook) -> Repaired:
+    """The released notebook with the work of these submitted cells in it."""
     return _Builder(pieces, skeleton).build()
 
 
@@ -49,6 +54,8 @@ class _Builder:
         self.skeleton = skeleton
         self.released: list[Cell] = skeleton["cells"]
         self.places = match(pieces, self.released)
+        self.pieces = pieces
+        self.is_earlier_release = is_earlier_release(pieces, self.released, self.places)
         self.cells: list[Cell] = []
         self.done: defaultdict[str, list[str]] = defaultdict(list)
         self.stray_prose = False
@@ -59,13 +66,18 @@ class _Builder:
     def build(self) -> Repaired:
         self._gather_prose()
         self._add_own(self.groups[-1])
+        absent = absent_questions(self.released, set(self.places.values()))
+        unseen = {index for span in absent.values() for index in span}
+        plots = _fresh_plots(self.pieces)
         for index, released in enumerate(self.released):
             metadata = released["metadata"] | {"psetkit": dict(notes(released))}
             cell = released | {"metadata": metadata}
             group = self.groups[index]
             found = [piece for piece in group if self.places.get(piece) == index]
-            if not found and role(cell) != Role.PROMPT:
-                self._note("Missing cells were put back", index)
+            if len(found) == 1 and found[0] in plots and is_untouched(found[0], cell):
+                notes(cell)["saved"] = found[0].plots
+            if not found and role(cell) != Role.PROMPT and index not in unseen:
+                self._note(_NEW_CELLS if self.is_earlier_release else _MISSING_CELLS, index)
             elif len(found) > 1 and role(cell) != Role.PROMPT:
                 self._note("Cells that were split or copied were put together", index)
             if role(cell) == Role.ANSWER and not is_code(cell):
@@ -75,7 +87,7 @@ class _Builder:
             else:
                 self._add_locked(cell, group, found, index)
         self._disarm_stubs()
-        flags = self._settle_blanks()
+        flags = self._settle_blanks() + self._tell_of_absent(list(absent))
         own = (c for c in self.cells if notes(c).get("own"))
         return Repaired(
             self.skeleton | {"cells": self.cells},
@@ -90,6 +102,23 @@ class _Builder:
         if index is not None:
             ahead = (notes(c)["label"] for c in self.released[index:] if carries_points(c))
             names.append(next(ahead, "the end"))
+
+    def _tell_of_absent(self, questions: list[int]) -> list[Flag]:
+        """Say which whole questions are missing. A TA decides on one that the student never saw."""
+        flags = []
+        for cell in (self.released[index] for index in questions):
+            label = notes(cell)["label"]
+            if was_handed_out(cell, self.pieces):
+                self.done[_MISSING_CELLS].append(label)
+            elif self.is_earlier_release:
+                self.done["A question was added after you were given the notebook"].append(label)
+                text = f"{label} was added after this notebook was handed out."
+                flags.append(Flag("Added question", text, grade_id(cell)))
+            else:
+                self.done["A question is not in your copy, and may have been added since"].append(
+                    label
+                )
+        return flags
 
     def _group(self, pieces: list[Piece]) -> None:
         placed = [piece for piece in pieces if piece in self.places]
@@ -176,8 +205,11 @@ class _Builder:
     def _add_locked(self, cell: Cell, group: list[Piece], found: list[Piece], index: int) -> None:
         added = []
         if is_code(cell) and found and not any(is_untouched(piece, cell) for piece in found):
-            self._note("Changes to read-only cells were undone", index)
-            added = [Piece(True, code) for p in found if (code := new_definitions(p, cell))]
+            # An intact cell differs because the instructor has changed it since.
+            edited = [piece for piece in found if not piece.is_intact]
+            if edited:
+                self._note("Changes to read-only cells were undone", index)
+            added = [Piece(True, code) for p in edited if (code := new_definitions(p, cell))]
         before, after = (added, []) if carries_points(cell) else ([], added)
         self._add_own(before)
         self.cells.append(cell)
@@ -228,6 +260,17 @@ class _Builder:
             "A written answer is blank, but text elsewhere in the notebook may be meant for it"
         )
         return [Flag("Stray text", f"{question}{_listing(unsure)}.")] if unsure else []
+
+
+def _fresh_plots(pieces: list[Piece]) -> set[Piece]:
+    """The cells with saved plots that were run after all the code above them."""
+    fresh, latest = set(), 0.0
+    for piece in pieces:
+        if piece.is_code and piece.text:
+            if piece.plots and piece.run_order > latest:
+                fresh.add(piece)
+            latest = max(latest, piece.run_order or math.inf)
+    return fresh
 
 
 def _listing(names: list[str]) -> str:

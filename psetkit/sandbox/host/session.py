@@ -2,7 +2,7 @@
 
 import socket
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +13,6 @@ from psetkit.sandbox.host.process import Stopped, StudentProcess
 from psetkit.sandbox.host.session_reply import Reply
 from psetkit.sandbox.setup import SandboxSetup
 from psetkit.sandbox.student.outputs import CUT_OFF, error_output
-from psetkit.sandbox.wire import pack, unpack
 
 __all__ = ["Session", "Stopped", "StudentError"]
 
@@ -117,22 +116,6 @@ class Session:
             return bool(self._process and self._ask(request, self._limits.call_seconds).value)
         except Stopped:
             return False
-
-    def value(self, name: str) -> Any:
-        """What the name holds."""
-        return self._unpacked(self.request(name, [name, None]), 1)[0]
-
-    def call(self, name: str, cases: Sequence[Sequence[object]]) -> list[Any]:
-        """The function's result for each tuple of arguments."""
-        results = self.request(name, [name, pack([list(args) for args in cases])])
-        return self._unpacked(results, len(cases))
-
-    @staticmethod
-    def _unpacked(results: list[Any], count: int) -> list[Any]:
-        try:
-            return [unpack(result) for result, _ in zip(results, range(count), strict=True)]
-        except Exception:
-            raise StudentError("CannotCross", "the result is not plain data", 0) from None
 
     def close(self) -> None:
         """End the process. The next request starts another, and replays the cells."""
