@@ -1,39 +1,26 @@
 """From an LMS's bulk download, or a plain folder, into `submitted/`."""
 
-import os
 import shutil
 from contextlib import ExitStack
-from dataclasses import dataclass
 from pathlib import Path, PurePath
 
 from psetkit.base.errors import PsetError
 from psetkit.base.files import MB, regular_files
 from psetkit.collect import archive, store
 from psetkit.collect.download import Download, one_students, sort_download
-from psetkit.collect.identify import NOBODY, apply_worksheet, identify
+from psetkit.collect.identify import NOBODY, Identities
+from psetkit.collect.options import CollectOptions as CollectOptions
 from psetkit.collect.outcome import Collected
 from psetkit.collect.placing import Placer
 from psetkit.collect.strays import find_strays
 from psetkit.collect.unpack import Budget, Unpacked, unpack_attempts
 from psetkit.course import Course
 from psetkit.course.late_policy import LatePolicy as LatePolicy
+from psetkit.gradebook.database import connect
 from psetkit.lms import ADAPTERS
 from psetkit.lms.rosters import read_roster
 
 MAX_MB = 4096
-
-
-@dataclass(frozen=True)
-class CollectOptions:
-    """The options of `psetkit collect`, under the same names."""
-
-    roster: Path | None = None
-    lms: str | None = None
-    student: str | None = None
-    force: bool = False
-    anyway: bool = False
-    max_mb: float | None = None
-    encoding: str | None = None
 
 
 def collect(
@@ -41,7 +28,7 @@ def collect(
 ) -> Collected:
     """Collect a download. All of it is unpacked and checked before the course changes."""
     options = options or CollectOptions()
-    roster = options.roster and read_roster(options.roster, assignment, options.encoding)
+    roster = read_roster(options.roster, assignment, options.encoding) if options.roster else None
     notebooks, max_mb = _notebook_titles(course, assignment), options.max_mb or MAX_MB
     scratch = course.records / "collecting" / assignment
 
@@ -54,7 +41,6 @@ def collect(
             if too_much := archive.excess(members, archive.MAX_FILES, max_mb):
                 raise PsetError(f"{too_much} See --max-mb.")
             download = _sort(members, [assignment, *notebooks], options)
-            notes = apply_worksheet(download, roster, assignment) if roster else []
             budget = Budget(max_mb - sum(member.size for member in members) / MB)
             unpacked = [
                 unpack_attempts(submitter, scratch / str(number), len(notebooks), budget)
@@ -62,24 +48,20 @@ def collect(
             ]
             if not options.anyway:
                 find_strays(course, assignment, unpacked)
-            found = identify(course, assignment, download, roster)
+            with connect(course) as connection:
+                who = Identities(connection, course, assignment, download, roster, options)
         except PsetError as error:
             raise PsetError(f"Nothing was collected from {source}. {error}") from error
 
-        shelf = os.path.relpath(store.replaced_folder(course, assignment), course.root)
+        shelf = course.relative(store.replaced_folder(course, assignment))
         done = Collected(assignment, download.lms.title, shelf, unplaced=download.unplaced)
-        done.notes += notes
-        placer = Placer(course, download.lms, done, options.force, bool(options.student))
-        stack.callback(placer.save_receipts)
+        placer = Placer(course, download.lms, who, options, done)
         for submitter, work in zip(download.submitters, unpacked, strict=True):
-            if owner := found.owners.get(submitter.user):
-                placer.place(owner, submitter, work)
-            else:
-                done.unplaced += [f"{path}: it names no known student." for path in submitter.paths]
+            placer.plan(submitter, work)
+        placer.finish()
 
-    done.notes += [*found.notes, *_time_zone_notes(course, unpacked)]
-    excluded = course.directory.student_id_exclude.split(",")
-    done.missing = sorted(found.everyone - {*course.submitters(assignment), *excluded})
+    done.notes += [*who.notes, *_time_zone_notes(course, unpacked)]
+    done.teams, done.missing, done.left = len(who.members), who.without_work(), who.left
     return done
 
 

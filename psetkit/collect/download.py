@@ -18,7 +18,6 @@ class Submitter:
 
     user: str
     attempts: list[Attempt]
-    progress: Progress = field(default_factory=Progress)  # from the roster, if it says
 
     @property
     def labels(self) -> list[Label]:
@@ -35,9 +34,22 @@ class Submitter:
         """Where their files are in the download."""
         return [member.path for attempt in self.attempts for _, member in attempt]
 
+    @property
+    def team(self) -> str:
+        """The team that their files are named for, if any."""
+        return self.labels[0].team
+
+    @property
+    def is_a_team(self) -> bool:
+        """Whether the LMS's id is a team's, and not one member's."""
+        return self.labels[0].team_owned
+
+    def may_be_new(self, has_roster: bool) -> bool:
+        """Whether their files' names are evidence enough of a student who is not yet known."""
+        return not all(label.doubtful or (label.loose and has_roster) for label in self.labels)
+
     def take_progress(self, progress: Progress) -> None:
         """Date the files, and mark them late, as a roster says."""
-        self.progress = progress
         for label in self.labels:
             label.time, label.marked_late = progress.time, progress.marked_late
 

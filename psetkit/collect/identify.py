@@ -1,128 +1,203 @@
 """Giving each submitter in a download a student's id, with a roster's help if there is one."""
 
 import shutil
-from collections import Counter
+from collections import Counter, defaultdict
 from contextlib import suppress
-from dataclasses import dataclass, field
+from functools import cached_property
+
+from sqlalchemy import Connection
 
 from psetkit.base.errors import PsetError
 from psetkit.collect.download import Download, Submitter
+from psetkit.collect.options import CollectOptions
+from psetkit.collect.teams import read_teams
 from psetkit.course import Course
-from psetkit.gradebook.database import open_gradebook, transaction
-from psetkit.gradebook.receipts import load_receipts, save_receipts
+from psetkit.gradebook.membership import TEAMS, read_authors
+from psetkit.gradebook.receipts import RECEIPTS
 from psetkit.gradebook.register import Register
+from psetkit.lms.adapter import Progress
 from psetkit.lms.people import Person, participant_kind
 from psetkit.lms.rosters import Roster
 
 NOBODY = "No file is named for a student. For one student's work, add --student ID."
+MOST_NAMESAKES_SHOWN = 5
 
 
-@dataclass
-class Identified:
-    """`owners` has the student of each submitter who is one, by the LMS's id."""
+class Identities:
+    """Who is who in one download. Making it records the students and their teams."""
 
-    owners: dict[str, Person] = field(default_factory=dict)
-    everyone: set[str] = field(default_factory=set)
-    notes: list[str] = field(default_factory=list)
+    def __init__(
+        self,
+        connection: Connection,
+        course: Course,
+        assignment: str,
+        download: Download,
+        roster: Roster | None,
+        options: CollectOptions,
+    ) -> None:
+        self._course, self._assignment, self._download = course, assignment, download
+        self._register = Register(course, assignment, connection)
+        self.notes: list[str] = []
+        self.owners: dict[str, Person] = {}  # by the LMS's id, whose folder gets the work
+        self.progress: dict[str, Progress] = {}  # by student, from this assignment's worksheet
+        self.teams = {} if options.no_teams else TEAMS.load(connection, assignment)  # by student
+        self.receipts = RECEIPTS.load(connection, assignment)
 
-
-def apply_worksheet(download: Download, roster: Roster, assignment: str) -> list[str]:
-    """Give submitters the times and statuses in this assignment's worksheet. Returns notes."""
-    kind = participant_kind(assignment)
-    rows = {
-        p.ids[kind]: row
-        for p, row in zip(roster.people, roster.progress, strict=True)
-        if kind in p.ids
-    }
-    submitters = download.submitters if download.lms is roster.lms else []
-    listed = [submitter for submitter in submitters if submitter.user in rows]
-    for submitter in listed:
-        submitter.take_progress(rows[submitter.user])
-    if listed or not rows:
-        return []
-    # It may be another assignment's worksheet, whose ids mean nothing here.
-    for person in roster.people:
-        person.ids.pop(kind, None)
-    if not submitters:
-        return []
-    return [
-        f"{roster.name} is not this assignment's worksheet, "
-        "so students are matched by name and the work has no times."
-    ]
-
-
-def identify(
-    course: Course, assignment: str, download: Download, roster: Roster | None
-) -> Identified:
-    """Record the roster and the download's students. A name that may be nobody's makes nobody."""
-    with open_gradebook(course) as gradebook, transaction(gradebook.engine) as connection:
-        register = Register(course, assignment, connection)
-        listed = register.enrol(roster.people, from_roster=True) if roster else []
-        known = set(register.students)
-        people = _people(download, assignment, register, has_roster=bool(roster))
-        if not people:
+        roster_teams = None
+        if not options.no_teams:
+            roster_teams, notes = read_teams(
+                roster, options.teams, download, {*self.teams.values()}
+            )
+            self.notes += notes
+        self._retire_teams_taken_for_students()
+        on_roster = self._take_roster(roster, roster_teams, options) if roster else None
+        self._find_students(on_roster)
+        if not self.owners and not any(s.team in self.members for s in download.submitters):
             raise PsetError(NOBODY)
+        self._register.save()
+        TEAMS.replace(connection, assignment, self.teams)
+        self._settle_doubles()
+        self._authors = read_authors(connection, course, assignment)
+        self._give_teams_work_to_authors(bool(options.student))
+
+    @cached_property
+    def members(self) -> dict[str, list[str]]:
+        """By team, its students."""
+        members = defaultdict(list)
+        for student, team in sorted(self.teams.items()):
+            members[team].append(student)
+        return dict(members)
+
+    @property
+    def left(self) -> list[str]:
+        """The students who have left the roster."""
+        return self._register.left_the_roster
+
+    def without_work(self) -> list[str]:
+        """The students who have nothing in `submitted/`, nor have their teammates."""
+        handed_in = set(self._course.submitters(self._assignment))
+        for team in {self.teams.get(student) for student in handed_in}:
+            handed_in.update(self.members.get(team or "", ()))
+        not_expected = self._course.excluded_students | self._register.left
+        return sorted(self._register.students.keys() - handed_in - not_expected)
+
+    def _as_person(self, submitter: Submitter) -> Person:
+        return self._download.lms.person(submitter.user, submitter.name, self._assignment)
+
+    def _retire_teams_taken_for_students(self) -> None:
+        """A group that was once collected as a student keeps its work and marks for its members."""
+        register = self._register
+        groups = {s.user: s.team for s in self._download.submitters if s.is_a_team}
+        for student, receipt in self.receipts.items():
+            person = register.students.get(student)
+            if person and receipt.user in groups and not (receipt.team or person.has_been_enrolled):
+                person.ids.clear()  # A group's id may be some student's too.
+                self.teams[student] = groups[receipt.user]
+                register.left.add(student)
+
+    def _take_roster(
+        self, roster: Roster, teams: list[str] | None, options: CollectOptions
+    ) -> set[str]:
+        """Record its students, their teams and their progress. Returns their ids."""
+        register, is_worksheet = self._register, self._is_worksheet(roster)
+        known = set(register.students)
+        students = register.enrol(roster.people, from_roster=True)
+        if roster.is_class_list:
+            newcomers = [student for student in students if student.id not in known]
+            self.notes += register.follow_roster(students, newcomers, options.whole_class)
+        for spare, student in register.doubles:
+            if spare not in register.students and spare in self.teams:
+                self.teams[student] = self.teams.pop(spare)
+        if teams is not None:
+            self.teams |= {student.id: team for student, team in zip(students, teams, strict=True)}
+            self.teams = {student: team for student, team in self.teams.items() if team}
+        if is_worksheet:
+            self.progress = {s.id: each for s, each in zip(students, roster.progress, strict=True)}
+        return {student.id for student in students}
+
+    def _is_worksheet(self, roster: Roster) -> bool:
+        """Whether the roster has this assignment's own ids. Another's are taken out of it."""
+        kind, download = participant_kind(self._assignment), self._download
+        listed = {person.ids.get(kind) for person in roster.people} - {None}
+        submitters = download.submitters if download.lms is roster.lms else []
+        seen = {student.ids.get(kind) for student in self._register.students.values()}
+        if listed and any(s.is_a_team or s.user in listed for s in submitters):
+            return True
+        if not listed & seen:
+            for person in roster.people:
+                person.ids.pop(kind, None)
+        if listed and submitters:
+            self.notes.append(
+                f"{roster.name} is not this assignment's worksheet, "
+                "so students are matched by name and the work has no times."
+            )
+        return False
+
+    def _find_students(self, on_roster: set[str] | None) -> None:
+        """Find each submitter's student, or make one. A name that may be nobody's makes nobody."""
+        register, known = self._register, set(self._register.students)
+        submitters = [s for s in self._download.submitters if not s.is_a_team]
+        everyone = [self._as_person(submitter) for submitter in submitters]
+        people = {
+            submitter.user: person
+            for submitter, person, student in zip(
+                submitters, everyone, register.find(everyone), strict=True
+            )
+            if student or submitter.may_be_new(has_roster=on_roster is not None)
+        }
+        wanted = Counter([*known, *(person.id for person in people.values())])
+        for user, person in people.items():
+            if participant_kind(self._assignment) in person.ids and wanted[person.id] > 1:
+                person.id += f"-{user}"
         students = register.enrol(list(people.values()), from_roster=False)
-        register.save()
+        self.owners = dict(zip(people, students, strict=True))
 
-    found = Identified(dict(zip(people, students, strict=True)), set(register.students))
-    found.notes += _settle_doubles(course, assignment, register)
-    on_roster, namesakes = {student.id for student in listed}, register.namesakes
-    for user, student in found.owners.items():
-        proof = download.lms.proof_of_identity(user)
-        in_doubt = proof and student.id not in known and len(student.ids) == 1
-        if in_doubt and (others := namesakes(student)):
-            found.notes.append(
-                f"{student.id}: may be {' or '.join(others[:5])}, and is kept apart. "
-                f"To settle it, give --roster {proof}."
-            )
-        elif roster and student.id not in on_roster:
-            found.notes.append(f"{student.id}: not on the roster, but collected.")
-        elif known and len(students) == 1 and student.id not in known:
-            found.notes.append(f"{student.id}: a new student.")
-    return found
+        for user, student, others in zip(
+            people, students, register.namesakes(students), strict=True
+        ):
+            proof = self._download.lms.proof_of_identity(user)
+            if others and proof and student.id not in known and len(student.ids) == 1:
+                self.notes.append(
+                    f"{student.id}: may be {' or '.join(others[:MOST_NAMESAKES_SHOWN])}, and is "
+                    f"kept apart. To settle it, give --roster {proof}."
+                )
+            elif on_roster and student.id not in on_roster and not student.has_been_enrolled:
+                self.notes.append(f"{student.id}: not on the roster, but collected.")
+            elif known and len(students) == 1 and student.id not in known:
+                self.notes.append(f"{student.id}: a new student.")
 
+    def _give_teams_work_to_authors(self, by_hand: bool) -> None:
+        """A team's one submission goes to the member whose folder holds the team's work so far."""
+        uploads = Counter(submitter.team for submitter in self._download.submitters)
+        for submitter in self._download.submitters:
+            owner, members = self.owners.get(submitter.user), self.members.get(submitter.team, [])
+            if (
+                owner
+                and by_hand
+                and not self._course.submitted(self._assignment, owner.id).exists()
+            ):
+                author = self._authors.get(owner.id, owner.id)
+            elif members and submitter.is_a_team:
+                author = self._authors.get(members[0], members[0])
+            elif owner and owner.id in members and uploads[submitter.team] == 1:
+                author = self._authors.get(owner.id, owner.id)
+            else:
+                continue
+            self.owners[submitter.user] = self._register.students[author]
 
-def _people(
-    download: Download, assignment: str, register: Register, has_roster: bool
-) -> dict[str, Person]:
-    """By the LMS's id, the submitters who are students or may become so."""
-
-    def must_be_known(submitter: Submitter) -> bool:
-        return all(label.doubtful or (label.loose and has_roster) for label in submitter.labels)
-
-    submitters = download.submitters
-    people = [download.lms.person(s.user, s.name, assignment) for s in submitters]
-    kept = {
-        submitter.user: person
-        for submitter, person, student in zip(
-            submitters, people, register.find(people), strict=True
-        )
-        if student or not must_be_known(submitter)
-    }
-    wanted = Counter([*register.students, *(person.id for person in kept.values())])
-    for user, person in kept.items():
-        if participant_kind(assignment) in person.ids and wanted[person.id] > 1:
-            person.id += f"-{user}"
-    return kept
-
-
-def _settle_doubles(course: Course, assignment: str, register: Register) -> list[str]:
-    """Work that is not yet graded moves from a stand-in id to the roster's."""
-    notes, receipts = [], load_receipts(course, assignment)
-    for spare, student in register.doubles:
-        folder, target = (course.submitted(assignment, owner) for owner in (spare, student))
-        if spare in register.students:
-            notes.append(
-                f"{student}: the same person as {spare}. Both ids have work, so both stay."
-            )
-        elif folder.exists():
-            target.parent.mkdir(parents=True, exist_ok=True)
-            shutil.move(folder, target)
-            with suppress(OSError):
-                folder.parent.rmdir()
-            if spare in receipts:
-                receipts[student] = receipts.pop(spare)
-                save_receipts(course, assignment, receipts)
-            notes.append(f"{student}: takes over the work of {spare}.")
-    return notes
+    def _settle_doubles(self) -> None:
+        """Work that is not yet graded moves from a stand-in id to the roster's."""
+        for spare, student in self._register.doubles:
+            folder, target = (self._course.submitted(self._assignment, s) for s in (spare, student))
+            if spare in self._register.students:
+                self.notes.append(
+                    f"{student}: the same person as {spare}. Both ids have work, so both stay."
+                )
+            elif folder.exists():
+                target.parent.mkdir(parents=True, exist_ok=True)
+                shutil.move(folder, target)
+                with suppress(OSError):
+                    folder.parent.rmdir()
+                if spare in self.receipts:
+                    self.receipts[student] = self.receipts.pop(spare)
+                self.notes.append(f"{student}: takes over the work of {spare}.")

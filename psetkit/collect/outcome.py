@@ -19,6 +19,7 @@ class Collected:
     extended: list[str] = field(default_factory=list)
     resubmitted: list[str] = field(default_factory=list)
     missing: list[str] = field(default_factory=list)
+    left: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     unplaced: list[str] = field(default_factory=list)
 
@@ -35,6 +36,7 @@ class Collected:
             "Marked late": self.marked_late,
             f"Given an extension in {self.origin}": self.extended,
             "No work from": self.missing,
+            "No longer on the roster, so not marked or exported": self.left,
         }.items():
             if students:
                 lines.append(f"{title} ({len(students)}): {', '.join(students)}")

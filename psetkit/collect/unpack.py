@@ -73,7 +73,6 @@ def unpack_attempts(submitter: Submitter, folder: Path, notebooks: int, budget: 
     """Unpack the latest attempt. If it lacks notebooks, earlier ones make up the number."""
     work = Unpacked(folder, submitter.labels[0])
     work.notes += dict.fromkeys(label.note for label in submitter.labels if label.note)
-    work.notes += submitter.progress.notes
     folder.mkdir(parents=True)
     for age, attempt in enumerate(submitter.attempts):
         if age and len(work.notebooks) >= notebooks:

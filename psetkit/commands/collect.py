@@ -17,6 +17,10 @@ def add_arguments(parser: ArgumentParser) -> None:
     source = parser.add_mutually_exclusive_group().add_argument
     source("--lms", choices=list(ADAPTERS), help="where it came from, if the guess is wrong")
     source("--student", metavar="ID", help="take the file, zip or folder as one student's work")
+    teams = parser.add_mutually_exclusive_group().add_argument
+    teams("--teams", metavar="COLUMN", help="the roster's column of teams, if it is not `team`")
+    teams("--no-teams", action="store_true", help="this assignment is each student's own")
+    add("--whole-class", action="store_true", help="all whom the roster omits have left")
     add("--force", action="store_true", help="also replace later or edited work in submitted/")
     add("--anyway", action="store_true", help="take work that looks like another assignment's")
     add("--max-mb", type=int, metavar="MB", help="refuse a larger download (4096, unpacked)")

@@ -3,9 +3,9 @@
 from collections import Counter
 
 from psetkit.base.errors import PsetError
-from psetkit.base.text import MOST_LISTED
+from psetkit.base.text import MOST_LISTED, listed
 from psetkit.course import Course
-from psetkit.export.grades import write_grades
+from psetkit.export.grades import status_of, write_grades
 from psetkit.export.options import Exported, ExportOptions
 from psetkit.export.upload import Upload
 from psetkit.gradebook.late import record_penalties
@@ -18,7 +18,7 @@ def export(course: Course, assignment: str, options: ExportOptions | None = None
     options, done, upload = options or ExportOptions(), Exported(), None
     with course.lock(assignment):
         if options.gradebook or options.lms:
-            upload = Upload.open(course, assignment, options)
+            upload = Upload(course, assignment, options)
         record_penalties(course, assignment)
         standings = load_standings(course, assignment)
     if not standings:
@@ -26,9 +26,11 @@ def export(course: Course, assignment: str, options: ExportOptions | None = None
 
     path = options.target(course.exports(assignment), "grades.csv")
     if upload:
-        upload.fill(upload.find_column(assignment, options.column), standings)
+        grades = {standing.student: options.grade(standing) for standing in standings}
+        column, no_work = upload.find_column(assignment, options.column), Standing("")
+        upload.fill(column, grades, standings[0].max_score, unknown=options.grade(no_work))
     write_grades(path, standings, options)
-    statuses = Counter(standing.status for standing in standings)
+    statuses = Counter(map(status_of, standings))
     done.add_file(path, ": " + ", ".join(f"{n} {status}" for status, n in statuses.items()))
     if upload:
         upload.save(done)
@@ -50,12 +52,13 @@ def _about_lateness(standings: list[Standing]) -> list[str]:
 def _is_on_time_for_want_of_a_time(standing: Standing) -> bool:
     late, receipt = standing.late, standing.receipt
     vouched = receipt and ADAPTERS[receipt.lms].marks_late_work and not receipt.marked_late
-    return bool(late.due and not late.submitted and late.days == 0 and not vouched)
+    untimed = standing.status != "missing" and late.due and not late.submitted
+    return bool(untimed and late.days == 0 and not vouched)
 
 
 def _about_withheld(standings: list[Standing], options: ExportOptions) -> list[str]:
     lines = []
-    withheld = [standing for standing in standings if options.final_grade(standing) is None]
+    withheld = [s for s in standings if options.grade(s).points is None and not s.excused]
     if unfinished := [standing for standing in withheld if standing.status != "missing"]:
         lines.append(f"No grade yet ({len(unfinished)}):")
         for standing in sorted(unfinished, key=lambda s: s.status != "flagged")[:MOST_LISTED]:
@@ -66,6 +69,9 @@ def _about_withheld(standings: list[Standing], options: ExportOptions) -> list[s
             lines.append(
                 "Finish these and export again, or add --unfinished for the points so far."
             )
-    if missing := len(withheld) - len(unfinished):
-        lines.append(f"No grade for missing work ({missing}). Add --missing-zero to give 0.")
+    missing = [standing.student for standing in withheld if standing.status == "missing"]
+    if missing and options.missing_zero:
+        lines.append(f"No zero yet, since their extensions have not run out: {listed(missing)}.")
+    elif missing:
+        lines.append(f"No grade for missing work ({len(missing)}). Add --missing-zero to give 0.")
     return lines

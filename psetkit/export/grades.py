@@ -29,6 +29,11 @@ def write_grades(path: Path, standings: list[Standing], options: ExportOptions) 
     write_table(path, [*first_titles, *titles, "notes"], rows)
 
 
+def status_of(standing: Standing) -> str:
+    """The status as it is exported."""
+    return "excused" if standing.excused else standing.status
+
+
 def name_columns(standing: Standing) -> dict[str, Value]:
     """By header, the cells that say who a student is."""
     return {
@@ -42,14 +47,17 @@ def name_columns(standing: Standing) -> dict[str, Value]:
 def _columns_before_questions(standing: Standing, options: ExportOptions) -> dict[str, Value]:
     late, scored = standing.late, any(m.score is not None for m in standing.marks.values())
     return name_columns(standing) | {
-        "status": standing.status,
-        "total": options.final_grade(standing),
+        "status": status_of(standing),
+        "total": options.grade(standing).points,
         "max_score": standing.max_score,
         "points_so_far": standing.raw_score if scored else None,
         "late_penalty": late.penalty,
         "days_late": "unknown" if late.days is None else late.days,
         "submitted": _time(late.submitted),
         "due": _time(late.due),
+        "slip_days": late.slip_days,
+        "bonus": standing.bonus,
+        "team": standing.team,
     }
 
 

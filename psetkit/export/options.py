@@ -2,10 +2,20 @@
 
 import os
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from pathlib import Path
+from typing import NamedTuple
 
 from psetkit.base.errors import PsetError
 from psetkit.gradebook.standing import Standing
+
+
+class Grade(NamedTuple):
+    """What may be exported for a student. `points` is None if they have no final grade."""
+
+    points: float | None
+    missing: bool = False
+    excused: bool = False
 
 
 @dataclass(frozen=True)
@@ -27,14 +37,17 @@ class ExportOptions:
         if self.to and self.to.suffix.lower() in (".csv", ".xlsx"):
             raise PsetError(f"--to takes a folder, not a file such as {self.to}.")
 
-    def final_grade(self, standing: Standing) -> float | None:
-        """The grade that may be exported, or None if the student has none yet."""
-        if standing.status == "missing":
-            return 0.0 if self.missing_zero else None
+    def grade(self, standing: Standing) -> Grade:
+        """The grade that these options let out."""
+        late, missing = standing.late, standing.status == "missing"
+        if standing.excused:
+            return Grade(None, missing, excused=True)
+        if missing:
+            has_time = late.extended and late.due and late.due > datetime.now(UTC)
+            return Grade(0.0 if self.missing_zero and not has_time else None, missing)
         # The marks on record for stale work are for other files, or there are none.
-        if standing.status == "graded" or (self.unfinished and not standing.stale):
-            return standing.total
-        return None
+        final = standing.status == "graded" or (self.unfinished and not standing.stale)
+        return Grade(standing.total if final else None)
 
     def target(self, folder: Path, name: str) -> Path:
         """Where to write a file: in `--to`, or else in this folder. It is never the input."""

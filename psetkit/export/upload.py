@@ -1,17 +1,15 @@
 """Filling grades into the gradebook file of an LMS."""
 
-from collections import Counter
-from pathlib import Path
+from collections.abc import Mapping
 
 from psetkit.base.errors import PsetError
 from psetkit.base.tables import FORMULA, Row
 from psetkit.base.text import fold
 from psetkit.course import Course
 from psetkit.export.columns import listed_columns, matching_columns, scale_factor
-from psetkit.export.options import Exported, ExportOptions
-from psetkit.gradebook.database import open_gradebook
+from psetkit.export.options import Exported, ExportOptions, Grade
+from psetkit.gradebook.database import connect
 from psetkit.gradebook.register import Register
-from psetkit.gradebook.standing import Standing
 from psetkit.lms import ADAPTERS, PLAIN, TITLES
 from psetkit.lms.adapter import GradeColumn, Progress
 from psetkit.lms.people import Person, participant_kind
@@ -24,33 +22,30 @@ NO_GRADE = ("", "-")
 class Upload:
     """A gradebook file that is being filled in."""
 
-    def __init__(
-        self,
-        course: Course,
-        roster: Roster,
-        register: Register,
-        options: ExportOptions,
-        folder: Path,
-    ) -> None:
-        self.roster, self._options, self._known = roster, options, register.students
-        self._students = register.find(roster.people)
-        self._excluded = set(course.directory.student_id_exclude.split(","))
-        self._path = options.target(folder, f"upload-{roster.lms.key}.csv")
-        self._filled: Counter[int] = Counter()  # by column
-        self.notes: list[str] = []
+    def __init__(self, course: Course, assignment: str, options: ExportOptions) -> None:
+        """Read the LMS's own file, or without it make one from the ids seen in collecting.
+
+        The LMS's file is a roster too: students whom it no longer lists are marked as having left.
+        """
+        self._options, self.notes = options, list[str]()
+        given = options.gradebook and read_roster(options.gradebook, assignment, options.encoding)
+        with connect(course) as connection:
+            register = Register(course, assignment, connection)
+            roster = self.roster = given or _blank_roster(assignment, options, register)
+            self._students = register.find(roster.people)
+            if given:
+                _check_source(roster, options.lms, assignment, register)
+                self._follow_roster(register)
+        self._known, self._passed_over = register.students, course.excluded_students | register.left
+        self._path = options.target(course.exports(assignment), f"upload-{roster.lms.key}.csv")
+        self._filled: dict[int, int] = {}  # by column, the number of grades
         _restore_format(roster)
 
-    @classmethod
-    def open(cls, course: Course, assignment: str, options: ExportOptions) -> "Upload":
-        """The LMS's own file, or without it one made from the ids seen in collecting."""
-        with open_gradebook(course) as gradebook, gradebook.engine.connect() as connection:
-            register = Register(course, assignment, connection)
-        if options.gradebook:
-            roster = read_roster(options.gradebook, assignment, options.encoding)
-            _check_source(roster, options.lms, assignment, register)
-        else:
-            roster = _blank_roster(assignment, options, register)
-        return cls(course, roster, register, options, course.exports(assignment))
+    @property
+    def unknown_rows(self) -> list[str]:
+        """The ids in the rows that match no student."""
+        pairs = zip(self.roster.people, self._students, strict=True)
+        return [person.id for person, student in pairs if not student]
 
     def find_column(self, assignment: str, title: str | None) -> GradeColumn:
         """The one column that is the assignment's. It is never guessed."""
@@ -60,32 +55,52 @@ class Upload:
         options = listed_columns(self.roster, found)
         raise PsetError(f"Say with --column which of these is {assignment}:{options}")
 
-    def fill(self, column: GradeColumn, standings: list[Standing]) -> None:
-        """Put an assignment's final grades in a column."""
-        roster, by_id = self.roster, {standing.student: standing for standing in standings}
-        factor = scale_factor(column, standings[0].max_score, self._options.scale)
-        strays = self._without_a_row(standings)
+    def fill(
+        self,
+        column: GradeColumn,
+        grades: Mapping[str, Grade],
+        out_of: float,
+        unknown: Grade,
+        about: str = "",
+    ) -> None:
+        """Put final grades, given by student, in a column.
+
+        `unknown` is for a row that matches no student. `about` begins each note on the column.
+        """
+        roster = self.roster
+        factor = scale_factor(column, out_of, self._options.scale)
+        has_row = {student.id for student in self._students if student}
+        strays = [s for s, grade in grades.items() if not grade.missing and s not in has_row]
+        notes = []
+        if strays:
+            notes.append(
+                "Handed in work but match no row, so have no grade in the file: "
+                f"{', '.join(strays)}. Collect again with a --roster that has their ids."
+            )
+        unmatched = [self._known[stray] for stray in strays]
         self._filled[column.index] = 0
         for row, person, progress, student in zip(
             roster.rows, roster.people, roster.progress, self._students, strict=True
         ):
-            if student and student.id in self._excluded:
+            name, cell = (student or person).id, row[column.index]
+            grade = grades.get(name, unknown) if student else unknown
+            if name in self._passed_over or (grade.points is None and not grade.excused):
                 continue
-            standing = by_id.get(student.id if student else "") or Standing(person.id)
-            grade = self._options.final_grade(standing)
-            if grade is None:
-                continue
-            if standing.status == "missing" and (
-                reason := _against_a_zero(row[column.index], progress, person, strays)
-            ):
-                self.notes.append(f"{standing.student} gets no zero, since {reason}.")
+            if fold(cell) in EXCUSED:
+                note = "" if grade.excused else "is excused in the LMS, and stays so"
+            elif grade.points is None:
+                note = self._excuse(row, column)
+            elif grade.missing and (reason := _against_a_zero(cell, progress, person, unmatched)):
+                note = f"gets no zero, since {reason}"
             elif progress.locked:
-                self.notes.append(
-                    f"{standing.student}'s grade is locked in {roster.lms.title}, which would skip "
-                    f"it. Unlock it there, and download the file again."
+                note = (
+                    f"has a grade that {roster.lms.title} has locked. Unlock it, and download again"
                 )
             else:
-                self._set(row, column, standing.student, round(grade * factor, 4))
+                note = self._set(row, column, round(grade.points * factor, 4))
+            if note:
+                notes.append(f"{name} {note}.")
+        self.notes += [about + note for note in notes]
 
     def save(self, done: Exported) -> None:
         """Write the file, and say what is in it."""
@@ -100,34 +115,37 @@ class Upload:
             done.lines.append(lms.upload_advice)
         done.add_list("To check", self.notes)
 
-    def _without_a_row(self, standings: list[Standing]) -> list[Person]:
-        listed = {student.id for student in self._students if student}
-        strays = [s.student for s in standings if s.status != "missing" and s.student not in listed]
-        if strays:
-            self.notes.append(
-                "Handed in work but match no row, so have no grade in the file: "
-                f"{', '.join(strays)}. Collect again with a --roster that has their ids."
-            )
-        return [self._known[stray] for stray in strays]
+    def _follow_roster(self, register: Register) -> None:
+        pairs = list(zip(self.roster.people, self._students, strict=True))
+        found = [student for _, student in pairs if student]
+        self.notes += register.follow_roster(found, [p for p, student in pairs if not student])
+        if left := register.left_the_roster:
+            self.notes.append(f"No longer on the roster, so not exported: {', '.join(left)}.")
+        register.save()
 
-    def _set(self, row: Row, column: GradeColumn, student: str, grade: float) -> None:
+    def _excuse(self, row: Row, column: GradeColumn) -> str:
+        """Excuse a student, where the LMS's file can. Returns what to say of them, if anything."""
         lms, cell = self.roster.lms, row[column.index]
-        if fold(cell) in EXCUSED:
-            self.notes.append(f"{student} is excused in the LMS, and stays so.")
-            return
-        highest = lms.highest_grade(column)
+        if not lms.excused_grade:
+            return f"is excused. {lms.title}'s file cannot say so: excuse them there by hand"
+        row[column.index] = lms.excused_grade
+        self._filled[column.index] += 1
+        return f"had {cell!r} in the LMS, and is now excused" if cell else ""
+
+    def _set(self, row: Row, column: GradeColumn, grade: float) -> str:
+        """Write a grade. Returns what to say of the student, if anything."""
+        lms, cell, remarks = self.roster.lms, row[column.index], []
+        highest, before = lms.highest_grade(column), lms.read_points(cell)
         if highest is not None and grade > highest:
-            self.notes.append(
-                f"{student} gets {highest:g}, not {grade:g}: {lms.title} takes no more."
-            )
+            remarks.append(f"gets {highest:g}, not {grade:g}: {lms.title} takes no more")
             grade = highest
-        before = lms.read_points(cell)
         if before is not None and abs(before - grade) > 0.005:
-            self.notes.append(f"{student} had {before:g} in the LMS, and now gets {grade:g}.")
+            remarks.append(f"had {before:g} in the LMS, and now gets {grade:g}")
         elif before is None and _holds_a_grade(cell):
-            self.notes.append(f"{student} had {cell!r} in the LMS, and now gets {grade:g}.")
+            remarks.append(f"had {cell!r} in the LMS, and now gets {grade:g}")
         row[column.index] = grade
         self._filled[column.index] += 1
+        return "; ".join(remarks)
 
 
 def _holds_a_grade(cell: str) -> bool:
@@ -165,6 +183,13 @@ def _check_source(roster: Roster, lms: str | None, assignment: str, register: Re
             f"{roster.name} is not the gradebook file of {TITLES.get(lms or '', 'an LMS')}. "
             "Download it from the LMS, with the assignment's column."
         )
+    groups = {fold(row[roster.columns.group]) for row in roster.rows}
+    for student in register.students.values():
+        if student.spellings & groups and not student.has_been_enrolled and student.ids:
+            raise PsetError(
+                f"{student.name} was collected as a student, and is a group in {roster.name}. "
+                f"Collect again with --roster {roster.name}, so that its members get its grade."
+            )
     kind = participant_kind(assignment)
     collected = {student.ids.get(kind) for student in register.students.values()} - {None}
     listed = {person.ids.get(kind) for person in roster.people} - {None}

@@ -1,23 +1,28 @@
 """Deadlines, extensions and what lateness costs."""
 
+import math
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
-from typing import Any
+from functools import cached_property
+from typing import Any, NamedTuple
 
 from nbgrader.api import Assignment, Student
 from nbgrader.preprocessors import AssignLatePenalties
-from sqlalchemy import bindparam, select, update
+from sqlalchemy import Connection, bindparam, select, update
 
 from psetkit.base.errors import PsetError
 from psetkit.base.text import did_you_mean
 from psetkit.course import Course, log
 from psetkit.course.late_policy import DAY
 from psetkit.course.settings import CONFIG_FILE
+from psetkit.course.timestamp import TIMESTAMP, read_timestamp
 from psetkit.gradebook.book import Book
 from psetkit.gradebook.database import open_book
-from psetkit.gradebook.decisions import Extend, latest
-from psetkit.gradebook.layout import SUBMITTED_NOTEBOOKS
+from psetkit.gradebook.decisions import Decision, Excuse, Extend, latest, not_undone, read_log
+from psetkit.gradebook.layout import SUBMISSIONS, SUBMITTED_NOTEBOOKS, assignment_id
+from psetkit.gradebook.membership import read_authors
 from psetkit.gradebook.receipts import RECEIPTS, Receipt
 from psetkit.gradebook.work import Work
 
@@ -33,6 +38,7 @@ class Lateness:
     due: datetime | None = None  # after any extension
     extended: bool = False
     days: int | None = 0
+    slip_days: int = 0  # those of the days that cost nothing
     percent_per_day: float = 0.0
     is_charged: bool = False  # The course takes points for lateness.
     penalties: dict[str, float] = field(default_factory=dict)
@@ -44,79 +50,125 @@ class Lateness:
         return round(sum(self.penalties.values()), 6)
 
 
-class LateRules:
-    """The late policy, applied to one assignment."""
+class _HandedIn(NamedTuple):
+    """What is recorded of a submission's time. `extension` is nbgrader's."""
 
-    def __init__(self, book: Book) -> None:
-        self._book, self._policy = book, book.course.late_policy
-        self._plugin = _nbgrader_plugin(book.course)
-        self._extensions = self._by_student(self._policy.extensions)
-        self._rulings = self._by_student(self._policy.days_late)
-        stored = select(Assignment.duedate).where(Assignment.id == book.layout.assignment)
-        self.due = _utc(book.connection.scalar(stored))
-        if book.assignment in self._policy.due:
-            self.due = self._policy.moment(self._policy.due[book.assignment])
+    author: str
+    timestamp: datetime | None
+    extension: timedelta | None
+    receipt: Receipt | None
 
-    def assess(self, student: str, work: Work, receipt: Receipt | None) -> Lateness:
-        """A student's lateness. The work may be their team's, and the extensions are their own."""
-        policy, extensions = self._policy, self._extensions_of(student, work)
-        submitted, due = _utc(work.rows.timestamp), self._deadline(extensions)
+
+class _FromLms(NamedTuple):
+    """An extension given in the LMS, whose late mark already allows for it."""
+
+    deadline: datetime
+
+
+Extension = timedelta | float | datetime | _FromLms  # a length of time, days or a deadline
+
+
+class _Deadlines:
+    """One assignment's due date and each student's extensions, which give the days late."""
+
+    def __init__(self, connection: Connection, course: Course, assignment: str) -> None:
+        self._connection, self._course, self.assignment = connection, course, assignment
+        policy = self._policy = course.late_policy
+        self._key = assignment_id(connection, assignment)
+        # An id that is all digits is easily typed without its quotes.
+        self.extensions = {str(s): v for s, v in policy.extensions.get(assignment, {}).items()}
+        self.rulings = {str(s): v for s, v in policy.days_late.get(assignment, {}).items()}
+        self.due = _utc(connection.scalar(select(Assignment.duedate).filter_by(id=self._key)))
+        if assignment in policy.due:
+            self.due = policy.moment(policy.due[assignment])
+
+    def lateness(self, student: str, handed_in: _HandedIn, decisions: list[Decision]) -> Lateness:
+        """The times and the days late. The work may be a team's; extensions are the student's."""
+        policy, receipt = self._policy, handed_in.receipt
+        own = receipt if student == handed_in.author else self._receipts.get(student)
+        extensions = self._extensions_of(student, handed_in, own, decisions)
+        submitted, due = _utc(handed_in.timestamp), self._deadline(extensions)
         late = Lateness(
             submitted and submitted.astimezone(policy.zone),
             due and due.astimezone(policy.zone),
-            extended=bool(extensions),
-            percent_per_day=policy.percent_per_day,
-            is_charged=bool(self._plugin or policy.percent_per_day),
+            extended=bool(extensions or (own and own.extended)),
         )
-        seconds, doubt = None, ""
-        if student in self._rulings:
-            late.days = self._rulings[student]
+        if student in self.rulings:
+            late.days = self.rulings[student]
+        elif own and own.extended and not own.extended_to:
+            late.due = None
+            if own.marked_late:
+                late.days = None
+                late.doubt = (
+                    "It is late for an extension whose date could not be read. "
+                    "Set c.LatePolicy.days_late for the student."
+                )
         elif submitted and due:
             late.days = policy.count_days(due, submitted)
-            seconds = (submitted - due).total_seconds()
             if receipt and receipt.timezone not in (None, policy.timezone or None):
-                doubt = "Its time zone is unsure. Set c.LatePolicy.timezone and collect again."
+                late.doubt = "Its time zone is unsure. Set c.LatePolicy.timezone and collect again."
         elif receipt and receipt.marked_late:
-            late.days = None if late.extended else policy.late_mark_days
+            late.days = self._days_for_late_mark(extensions)
             if late.days is None:
-                doubt = (
+                late.doubt = (
                     f"It is marked late, but has no {'due date' if submitted else 'time'}. "
-                    "Set c.LatePolicy.days_late for the student"
-                    f"{'' if late.extended else ', or late_mark_days for all'}."
+                    "Set c.LatePolicy.days_late for the student, or late_mark_days for all."
                 )
-        if doubt and late.is_charged:
-            late.doubt = doubt
-        elif late.days:
-            self._charge(late, student, work, seconds or late.days * DAY.total_seconds())
         return late
 
-    def _charge(self, late: Lateness, student: str, work: Work, seconds: float) -> None:
-        scores: dict[str, float] = defaultdict(float)
-        for mark in work.marks.values():
-            scores[mark.notebook] += mark.score or 0
-        on_offer = sum(self._book.layout.points.values())
-        for notebook, score in sorted(scores.items()):
-            if self._plugin:
-                owed = self._plugin.late_submission_penalty(student, score, seconds) or 0
-            else:
-                owed = on_offer * (late.days or 0) * late.percent_per_day / 100 - late.penalty
-            late.penalties[notebook] = round(max(0, min(owed, score)), 6)
+    def days_late(self, student: str) -> int | None:
+        """A student's days late, read without their marks. Excused or missing work has none."""
+        author, decisions = self._authors.get(student, student), self._decisions[student]
+        timestamp, extension = self._times.get(author) or (
+            read_timestamp(self._course.submitted(self.assignment, author) / TIMESTAMP),
+            None,
+        )
+        receipt = self._receipts.get(author)
+        if latest(decisions, Excuse) or not (author in self._times or timestamp or receipt):
+            return 0
+        late = self.lateness(student, _HandedIn(author, timestamp, extension, receipt), decisions)
+        return None if late.doubt else late.days
 
-    def _extensions_of(self, student: str, work: Work) -> list[timedelta | float | datetime]:
-        """From nbgrader, the configuration and the log: a length of time, days or a deadline."""
-        found: list[Any] = [work.rows.extension or None]
-        given = self._extensions.get(student)
+    def _days_for_late_mark(self, extensions: list[Extension]) -> int | None:
+        """An extension given here is taken off the days that the LMS's late mark counts as.
+
+        With no such figure, nothing shows that the work came after the extension ran out.
+        """
+        days = self._policy.late_mark_days
+        ours = [extension for extension in extensions if not isinstance(extension, _FromLms)]
+        if not ours:
+            return days
+        deadline = self._deadline(ours)
+        if days and self.due and deadline:
+            return self._policy.count_days(deadline, self._policy.days_after(self.due, days))
+        lengths = [e / DAY if isinstance(e, timedelta) else e for e in ours]
+        covered = max(
+            length if isinstance(length, int | float) else days or 0 for length in lengths
+        )
+        return max(0, math.ceil((days or 0) - covered))
+
+    def _extensions_of(
+        self, student: str, handed_in: _HandedIn, own: Receipt | None, decisions: list[Decision]
+    ) -> list[Extension]:
+        """From nbgrader, the configuration, the log and the LMS."""
+        found: list[Any] = [handed_in.extension or None]
+        given = self.extensions.get(student)
         found.append(given if isinstance(given, int | float | None) else self._policy.moment(given))
-        decision = latest(self._book.decisions(student), Extend)
+        decision = latest(decisions, Extend)
         if decision and isinstance(decision.action, Extend):
             found.append(decision.action.until or decision.action.days)
+        if own and own.extended_to:
+            # The LMS shows no seconds, so the deadline lasts to the end of its minute.
+            found.append(_FromLms(own.extended_to.replace(second=59, tzinfo=self._policy.zone)))
         return [extension for extension in found if extension is not None]
 
-    def _deadline(self, extensions: list[timedelta | float | datetime]) -> datetime | None:
+    def _deadline(self, extensions: Sequence[Extension]) -> datetime | None:
         """The latest of the due date and what each extension makes of it."""
         deadlines = [self.due] if self.due else []
         for extension in extensions:
-            if isinstance(extension, datetime):
+            if isinstance(extension, _FromLms):
+                deadlines.append(extension.deadline.astimezone(UTC))
+            elif isinstance(extension, datetime):
                 deadlines.append(extension)
             elif self.due and isinstance(extension, timedelta):
                 deadlines.append(self.due + extension)
@@ -124,18 +176,110 @@ class LateRules:
                 deadlines.append(self._policy.days_after(self.due, extension))
         return max(deadlines, default=None)
 
-    def _by_student(self, setting: dict[str, dict[object, Any]]) -> dict[str, Any]:
+    @cached_property
+    def _receipts(self) -> dict[str, Receipt]:
+        return RECEIPTS.load(self._connection, self.assignment)
+
+    @cached_property
+    def _authors(self) -> dict[str, str]:
+        return read_authors(self._connection, self._course, self.assignment)
+
+    @cached_property
+    def _times(self) -> dict[str, tuple[datetime | None, timedelta | None]]:
+        rows = self._connection.execute(select(SUBMISSIONS).filter_by(assignment_id=self._key))
+        return {row.student_id: (row.timestamp, row.extension) for row in rows}
+
+    @cached_property
+    def _decisions(self) -> dict[str, list[Decision]]:
+        by_student = defaultdict(list)
+        for decision in not_undone(read_log(self._connection, self.assignment, cell="")):
+            by_student[decision.student].append(decision)
+        return by_student
+
+
+class LateRules:
+    """The late policy, applied to one assignment."""
+
+    def __init__(self, book: Book) -> None:
+        self._book, self._policy, self._term = book, book.course.late_policy, book.course.term
+        self._plugin = _nbgrader_plugin(book.course)
+        self._deadlines = _Deadlines(book.connection, book.course, book.assignment)
+        self.due = self._deadlines.due
+        self._warn_of_unknown_students({*self._deadlines.extensions, *self._deadlines.rulings})
+
+    def assess(self, student: str, work: Work | None, receipt: Receipt | None) -> Lateness:
+        """A student's lateness and penalty. With no work, it gives their deadline alone."""
+        decisions = self._book.decisions(student)
+        if work:
+            handed_in = _HandedIn(work.student, work.rows.timestamp, work.rows.extension, receipt)
+        else:
+            handed_in = _HandedIn("", None, None, None)
+        late = self._deadlines.lateness(student, handed_in, decisions)
+        late.percent_per_day = self._policy.percent_per_day
+        late.is_charged = bool(self._plugin or late.percent_per_day)
+        if not work:
+            late.days = 0
+        if not (work and late.is_charged) or latest(decisions, Excuse):
+            late.doubt = ""
+        elif late.days and not late.doubt:
+            self._use_slip_days(late, student)
+            if not late.doubt:
+                self._charge(late, student, work)
+        if receipt and receipt.interrupted:
+            late.doubt = "Collecting was interrupted. Collect the same download again."
+        return late
+
+    def _use_slip_days(self, late: Lateness, student: str) -> None:
+        """Spend what is left of the student's slip days after the assignments due earlier."""
+        term = self._term
+        if not term.slip_days or self._earlier is None:
+            return
+        most = term.slip_days if term.slip_days_per_set is None else term.slip_days_per_set
+        days = {earlier.assignment: earlier.days_late(student) for earlier in self._earlier}
+        unsettled = [name for name, count in days.items() if count is None]
+        left = term.slip_days - sum(min(count or 0, most) for count in days.values())
+        late.slip_days = max(0, min(late.days or 0, most, left))
+        if late.slip_days and left - most * len(unsettled) < late.slip_days:
+            late.doubt = f"Its slip days depend on how late {unsettled[0]} was. Settle that first."
+
+    @cached_property
+    def _earlier(self) -> list[_Deadlines] | None:
+        """The term's assignments that are due before this one. None if it is not one of them."""
         book = self._book
-        # An id that is all digits is easily typed without its quotes.
-        given = {str(student): v for student, v in setting.get(book.assignment, {}).items()}
-        if given:
-            known = {*book.connection.scalars(select(Student.id))}
-            if given.keys() - known:
-                known |= {*book.course.submitters(book.assignment)}
-            for unknown in sorted(given.keys() - known):
-                hint = did_you_mean(unknown, known)
-                log.warning("c.LatePolicy names %r, which is no student's id. %s", unknown, hint)
-        return given
+        released = {*book.connection.scalars(select(Assignment.name))}
+        names = [name for name in self._term.counted(book.course.assignments()) if name in released]
+        if book.assignment not in names:
+            return None
+        sets = [_Deadlines(book.connection, book.course, name) for name in names]
+        if all(each.due for each in sets):
+            sets.sort(key=lambda each: each.due or datetime.min)
+        return sets[: [each.assignment for each in sets].index(book.assignment)]
+
+    def _charge(self, late: Lateness, student: str, work: Work) -> None:
+        days = (late.days or 0) - late.slip_days
+        seconds = days * DAY.total_seconds()
+        if late.submitted and late.due and student not in self._deadlines.rulings:
+            seconds = late.submitted.timestamp() - late.due.timestamp()
+            seconds -= late.slip_days * DAY.total_seconds()
+        scores: dict[str, float] = defaultdict(float)
+        for mark in work.marks.values():
+            scores[mark.notebook] += mark.score or 0
+        on_offer = sum(self._book.layout.points.values())
+        for notebook, score in sorted(scores.items()) if days else ():
+            if self._plugin:
+                owed = self._plugin.late_submission_penalty(student, score, seconds) or 0
+            else:
+                owed = on_offer * days * late.percent_per_day / 100 - late.penalty
+            late.penalties[notebook] = round(max(0, min(owed, score)), 6)
+
+    def _warn_of_unknown_students(self, named: set[str]) -> None:
+        book = self._book
+        known = {*book.connection.scalars(select(Student.id))} if named else set()
+        if named - known:
+            known |= {*book.course.submitters(book.assignment)}
+        for unknown in sorted(named - known):
+            hint = did_you_mean(unknown, known)
+            log.warning("c.LatePolicy names %r, which is no student's id. %s", unknown, hint)
 
 
 def record_penalties(course: Course, assignment: str) -> None:

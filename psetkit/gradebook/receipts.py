@@ -1,15 +1,14 @@
 """What collecting knew about each submission, kept for the late policy, feedback and export."""
 
-import importlib
+from datetime import datetime
 
 import msgspec
 
-from psetkit.course import Course
 from psetkit.gradebook.schema import Store
 
 
 class Receipt(msgspec.Struct):
-    """How one submission came in.
+    """How one submission came in. A student with no work has one if the LMS gave them more time.
 
     `user` is the LMS's id, and `prefix` is what the LMS put before the name of each file.
     """
@@ -23,18 +22,10 @@ class Receipt(msgspec.Struct):
     digest: str = ""
     # The zone that the LMS's time was read in; empty if none was set, and None with no time.
     timezone: str | None = None
+    team: str = ""  # set if the LMS holds it as the team's one submission
+    extended: bool = False  # in the LMS
+    extended_to: datetime | None = None  # by the LMS's clock
+    interrupted: bool = False  # Collecting stopped, so the files may not be those described here.
 
 
 RECEIPTS = Store("receipt", Receipt)  # by student; work from nbgrader's exchange has none
-
-
-def load_receipts(course: Course, assignment: str) -> dict[str, Receipt]:
-    """Use `RECEIPTS.load`."""
-    with importlib.import_module("psetkit.gradebook.database").connect(course) as connection:
-        return RECEIPTS.load(connection, assignment)
-
-
-def save_receipts(course: Course, assignment: str, receipts: dict[str, Receipt]) -> None:
-    """Use `RECEIPTS.replace`."""
-    with importlib.import_module("psetkit.gradebook.database").connect(course) as connection:
-        RECEIPTS.replace(connection, assignment, receipts)

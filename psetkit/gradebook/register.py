@@ -1,19 +1,22 @@
 """Who is who: the one place where a name or an LMS's id becomes a student's id."""
 
+import itertools
 import unicodedata
 from collections import defaultdict
-from collections.abc import Sequence
-from itertools import count
+from collections.abc import Collection, Sequence
 
 from nbgrader.api import Assignment, Student, SubmittedAssignment
 from sqlalchemy import Connection, delete, insert, select, update
 
-from psetkit.base.text import fold
+from psetkit.base.text import count, fold, listed
 from psetkit.course import Course
+from psetkit.gradebook.membership import read_left, set_left
 from psetkit.gradebook.schema import WHOLE_COURSE, Store
 from psetkit.lms.people import LOOSE_KINDS, Person, as_key, institution_id, safe_id
 
 PEOPLE = Store("person", Person)
+# A roster that omits more than this share of the class, and more than a few, is one section's.
+MOST_LEAVING, FEW = 0.25, 3
 MARKUP = str.maketrans({"<": "‹", ">": "›", '"': "”"})
 
 
@@ -46,6 +49,13 @@ class Register:
             self.students.setdefault(student, Person(student, ids=institution_id(student)))
         # Pairs of ids that a roster has shown to be one person's: the spare, then the one in use.
         self.doubles: list[tuple[str, str]] = []
+        self.left = read_left(connection)
+
+    @property
+    def left_the_roster(self) -> list[str]:
+        """The students who have left, less any group that was once taken for a student."""
+        known = self.left & self.students.keys()
+        return sorted(student for student in known if self.students[student].has_been_enrolled)
 
     def find(self, people: Sequence[Person]) -> list[Person | None]:
         """Each one's student: by an id, or else by a name that nobody else could answer to.
@@ -57,7 +67,8 @@ class Register:
         for owners in self._owners(people):
             student = next((s for s in owners if s.id not in taken), None)
             found.append(student)
-            taken |= {student.id} if student else set()
+            if student:
+                taken.add(student.id)
 
         by_name = defaultdict(list)
         for student in self.students.values():
@@ -80,26 +91,68 @@ class Register:
         owners, found = self._owners(people), self.find(people)
         taken = {student.casefold() for student in self.students}
         students = [
-            student or Person(_claim_id(person.id, taken))
+            student or Person(_claim_id(person.id, taken), on_roster=False)
             for person, student in zip(people, found, strict=True)
         ]
-        listed = {student.id: student for student in students}
-        self.students |= listed
+        by_id = {student.id: student for student in students}
+        self.students |= by_id
         for person, student, sharers in zip(people, students, owners, strict=True):
-            spares = {s.id: s for s in sharers if from_roster and s.id not in listed}
-            if all([self._absorb(student, spare) for spare in spares.values()]):  # noqa: C419
+            spares = {s.id: s for s in sharers if from_roster and s.id not in by_id}
+            absorbed = [self._absorb(student, spare) for spare in spares.values()]
+            if all(absorbed):
                 student.learn(person, trusted=from_roster)
         return students
 
-    def namesakes(self, person: Person) -> list[str]:
-        """The other students who might be this one."""
-        return sorted(
-            s.id
-            for s in self.students.values()
-            if s is not person and s.spellings & person.spellings and not s.differs_from(person)
-        )
+    def namesakes(self, people: Sequence[Person]) -> list[list[str]]:
+        """For each, the other students who have the name and might be the same person."""
+        by_name = defaultdict(list)
+        for student in self.students.values():
+            for spelling in student.spellings:
+                by_name[spelling].append(student)
+        return [
+            sorted(
+                {
+                    other.id
+                    for spelling in person.spellings
+                    for other in by_name[spelling]
+                    if other is not person and not other.differs_from(person)
+                }
+            )
+            for person in people
+        ]
+
+    def follow_roster(
+        self, found: Sequence[Person], newcomers: Collection[Person], whole_class: bool = False
+    ) -> list[str]:
+        """Mark as having left those whom a roster no longer lists. Returns notes for the TA.
+
+        `found` are the students that it lists. One of its `newcomers` may be an absent student
+        under another id, who then stays. So does everyone, if it seems to list part of the class.
+        """
+        present, notes = {student.id for student in found}, []
+        enrolled = [
+            s for s in self.students.values() if s.has_been_enrolled and s.id not in self.left
+        ]
+        for student in found:
+            student.on_roster = True
+        if back := sorted(self.left & present):
+            notes.append(f"Back on the roster: {', '.join(back)}.")
+        self.left -= present
+        present |= {spare for spare, _ in self.doubles}
+        absent = [student for student in enrolled if student.id not in present]
+        share = len(absent) / (len(enrolled) or 1)
+        if not whole_class and (share > 0.5 or (share > MOST_LEAVING and len(absent) > FEW)):
+            return [
+                *notes,
+                f"The roster omits {count(len(absent), 'student')} "
+                f"({listed(sorted(s.id for s in absent))}), so it is taken for part of the class. "
+                "If they have left, collect with it and --whole-class.",
+            ]
+        self.left |= {s.id for s in absent if all(s.differs_from(new) for new in newcomers)}
+        return notes
 
     def save(self) -> None:
+        """Write the students, their ids and who has left to the gradebook."""
         connection = self._connection
         for student, person in self.students.items():
             values = {
@@ -116,6 +169,8 @@ class Register:
             delete(Student).where(Student.id.in_({*self._stored} - {*self.students}))
         )
         PEOPLE.replace(connection, WHOLE_COURSE, self.students)
+        self.left &= self.students.keys()
+        set_left(connection, self.left)
 
     def _owners(self, people: Sequence[Person]) -> list[list[Person]]:
         """For each, the students who share an id, the one whose id matters most first."""
@@ -128,7 +183,8 @@ class Register:
             keys = sorted(person.keys, key=lambda key: (key[0] in LOOSE_KINDS, key))
             # At many universities a login is the student number.
             for kind, other in (("login", "number"), ("number", "login")):
-                keys += [as_key(other, person.ids[kind])] if kind in person.ids else []
+                if kind in person.ids:
+                    keys.append(as_key(other, person.ids[kind]))
             if folder := person.ids.get("folder"):
                 keys += [as_key(kind, folder) for kind in ("login", "email", "number")]
             students = [
@@ -141,8 +197,8 @@ class Register:
                 students.insert(0, self.students[folder])
             if user := person.ids.get("lms"):
                 # A roster's id may be the LMS's. The name shows that it is no coincidence.
-                listed = owners[as_key("login", user)] + owners[as_key("number", user)]
-                students += [s for s in listed if s.spellings & person.spellings]
+                same_id = owners[as_key("login", user)] + owners[as_key("number", user)]
+                students += [s for s in same_id if s.spellings & person.spellings]
             found.append(sorted(students, key=self._rank))
         return found
 
@@ -166,7 +222,7 @@ class Register:
 def _claim_id(wanted: str, taken: set[str]) -> str:
     # Folders that differ only in case are one folder on macOS and Windows.
     stem = safe_id(wanted) or "student"
-    options = (stem if n == 1 else f"{stem}-{n}" for n in count(1))
+    options = (stem if n == 1 else f"{stem}-{n}" for n in itertools.count(1))
     free = next(option for option in options if option.casefold() not in taken)
     taken.add(free.casefold())
     return free

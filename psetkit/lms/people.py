@@ -25,6 +25,7 @@ class Person:
     last_name: str = ""
     ids: dict[str, str] = field(default_factory=dict)
     spellings: set[str] = field(default_factory=set)
+    on_roster: bool | None = None  # whether a roster has ever listed them; None if not recorded
 
     @classmethod
     def named(cls, full: str = "", first: str = "", last: str = "") -> "Person":
@@ -52,6 +53,11 @@ class Person:
     def is_listed(self) -> bool:
         """Known by more than a download's own labels."""
         return bool(self.ids.keys() & {"login", "email", "number"})
+
+    @property
+    def has_been_enrolled(self) -> bool:
+        """Whether a roster has listed them, or they were entered in nbgrader with a name."""
+        return self.is_listed and bool(self.name) if self.on_roster is None else self.on_roster
 
     def learn(self, other: "Person", trusted: bool) -> None:
         """Add what another source says. A trusted one wins where the two disagree."""

@@ -37,6 +37,11 @@ class Roster:
         """The file's name."""
         return self.table.path.name
 
+    @property
+    def is_class_list(self) -> bool:
+        """False for a list that only pairs ids with the LMS's, to tell a few namesakes apart."""
+        return not all("lms" in person.ids and not person.name for person in self.people)
+
     @cached_property
     def progress(self) -> list[Progress]:
         """What each row says about the student's submission."""

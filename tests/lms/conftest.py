@@ -5,6 +5,11 @@ import zipfile
 
 import pytest
 
+from psetkit.course import Course
+from psetkit.feedback.names import route_feedback
+from psetkit.gradebook.decisions import By, Decision
+from psetkit.gradebook.standing import load_standings
+
 
 class Desk:
     """A TA's downloads folder, beside a course."""
@@ -64,6 +69,25 @@ class Desk:
         text = self.export_path(name).read_text("utf-8-sig")
         return {row[key]: row for row in csv.DictReader(io.StringIO(text))}
 
+    def fill(self, content, *options, ok=True):
+        """Export into an LMS's gradebook file."""
+        path = self.file("g.csv", content)
+        return self.kit.psetkit("export", "--gradebook", path, *options, ok=ok)
+
+    def standings(self):
+        return {
+            s.student: s for s in load_standings(Course.open(self.kit.root), self.kit.assignment)
+        }
+
+    def routes(self, filename="f.html"):
+        """How feedback would reach those who have work."""
+        with_work = [s for s in self.standings().values() if s.status != "missing"]
+        return route_feedback(Course.open(self.kit.root), self.kit.assignment, with_work, filename)
+
+    def decide(self, student, action):
+        with self.kit.book() as book:
+            book.record([Decision(action, By("a TA", "a test"), student)])
+
     def mark(self, student, score, cell="q5", extra_credit=None):
         """Give a mark as the Formgrader does."""
         with self.kit.gradebook() as gradebook:
@@ -74,15 +98,25 @@ class Desk:
             gradebook.db.commit()
 
 
+@pytest.fixture(scope="session")
+def new_desk(released_starter, tmp_path_factory):
+    """Makes a desk beside a copy of a course, for fixtures that outlive one test."""
+
+    def make(kit=released_starter):
+        root = tmp_path_factory.mktemp("class")
+        return Desk(kit.copy(root / "course"), root / "downloads")
+
+    return make
+
+
 @pytest.fixture
 def desk(kit, tmp_path):
     return Desk(kit, tmp_path / "downloads")
 
 
 @pytest.fixture(scope="session")
-def graded_class(released_starter, tmp_path_factory):
-    root = tmp_path_factory.mktemp("class")
-    desk = Desk(released_starter.copy(root / "course"), root / "downloads")
+def graded_class(new_desk):
+    desk = new_desk()
     name = desk.notebook_name
     desk.collect(
         {

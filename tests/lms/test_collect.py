@@ -3,8 +3,6 @@ import zipfile
 
 import pytest
 
-from psetkit.course import Course
-from psetkit.feedback.names import feedback_names
 from psetkit.lms import TITLES
 from psetkit.lms.synthetic import write_download
 
@@ -36,7 +34,9 @@ def stamp(time):
         ),
         ("9-4 - Al Roy - 2 févr. 2027 2235 - a.ipynb", "al-roy-9", "a.ipynb", "2027-02-03 03:35"),
         ("9-4 - N07 - Al- Jan 2, 2027 905 AM - a.ipynb", "al-9", "a.ipynb", "2027-01-02 14:05"),
+        ("9-4 - Al Roy - 2 lis 2027 2235 - a.ipynb", "al-roy-9", "a.ipynb", None),
         ("ann/a.ipynb", "ann", "a.ipynb", None),
+        ("ann_circles_final v2.ipynb", "ann", "ann_circles_final v2.ipynb", None),
         ("week/ann/circles/a.ipynb", "ann", "a.ipynb", None),
         ("submissions/ann.ipynb", "ann", "ann.ipynb", None),
         ("Ann Lee\\a.ipynb", "Ann-Lee", "a.ipynb", None),
@@ -64,7 +64,7 @@ def test_a_synthetic_class_comes_back_as_it_went_in(desk, lms):
     }
     with desk.kit.gradebook() as gradebook:
         assert {s.id: f"{s.first_name} {s.last_name}" for s in gradebook.students} == names
-    returned = feedback_names(Course.open(desk.kit.root), "circles", "a.ipynb")
+    returned = desk.routes("a.ipynb").names
     with zipfile.ZipFile(download) as archive:
         assert {s: archive.read(name).decode() for s, name in returned.items()} == {
             student: student for student in ("jose", "xm", "ivan_p")
@@ -150,7 +150,7 @@ def test_a_file_placed_by_hand_survives_the_next_collect(desk):
     desk.kit.psetkit("collect", desk.file("mail.ipynb", "whole"), "--student", "ann")
     assert "left alone" in desk.collect(download).out
     assert desk.submitted() == {"ann": {"mail.ipynb": "whole", **stamp("2027-01-15 10:00:00")}}
-    assert feedback_names(Course.open(desk.kit.root), "circles")["ann"].startswith("PS_ann_")
+    assert desk.routes().names["ann"].startswith("PS_ann_")
 
 
 @pytest.mark.filterwarnings("ignore:Duplicate name")
@@ -226,3 +226,48 @@ def test_names_in_utf8_that_the_zip_does_not_declare(desk):
     content = desk.zipped({"JosXX_7_assignsubmission_file/a.ipynb": "work"})
     desk.kit.psetkit("collect", desk.file("d.zip", content.replace(b"XX", "é".encode())))
     assert list(desk.submitted()) == ["jose"]
+
+
+@pytest.mark.parametrize("word", ["poging", "Versuch", "försök", "尝试"])
+def test_blackboard_in_another_language(desk, word):
+    attempt = f"PS 1_{{}}_{word}_2027-01-{{}}-10-00-00_a.ipynb".format
+    desk.collect({attempt("al", day): str(day) for day in (15, 17, 16)} | {attempt("bo", 15): "bo"})
+    assert {s: files["a.ipynb"] for s, files in desk.submitted().items()} == {
+        "al": "17",
+        "bo": "bo",
+    }
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "Untitled3.ipynb",
+        "Copy of homework 1.ipynb",
+        "PS1 alee 2027-01-15T10.00 a.ipynb",
+        "alee 20270115-1000/a.ipynb",
+        "export_884_alee_try_3_a.ipynb",
+    ],
+)
+def test_a_name_that_fits_no_pattern_makes_no_student(desk, name):
+    assert "No file is named for a student" in desk.collect({name: "?"}, ok=False).err
+    said = desk.collect({name: "?", "ann.ipynb": "a", "21-123-456/a.ipynb": "b"}).out
+    assert name in said.partition("Not placed (1)")[2]
+    assert set(desk.standings()) == {"ann", "21-123-456"}
+
+
+def test_with_a_roster_a_loose_file_must_name_someone_on_it(desk):
+    files = dict.fromkeys(["ann.ipynb", "Bo Kim.ipynb", "area.ipynb"], "work")
+    said = desk.collect(files, roster="id,name\nann,Ann Lee\nbo,Bo Kim\n").out
+    assert set(desk.submitted()) == {"ann", "bo"}
+    assert "area.ipynb: it names no known student" in said
+
+
+def test_feedback_on_a_file_added_by_hand_has_a_name_that_works_or_is_listed(desk):
+    roster = "id,name,lms_user_id\nann,A Lee,1\nbo,B Kim,2\ncy,C Wu,3\ndi,D Roy,4\n"
+    desk.collect({"lee_1_11_a.ipynb": "a", "kim_2_text.html": "By email."}, roster=roster)
+    added = {"ann": "a.ipynb", "bo": "a.ipynb", "cy": "wu_3_13_a.ipynb", "di": "wu_3_14_a.ipynb"}
+    for student, name in added.items():
+        desk.kit.psetkit("collect", desk.file(name, student), "--student", student)
+    routes = desk.routes()
+    assert (routes.names["ann"], routes.names["cy"]) == ("lee_1_11_f.html", "wu_3_13_f.html")
+    assert routes.by_hand == ["bo", "di"]

@@ -4,6 +4,9 @@ import shutil
 import pytest
 from kit import Kit
 from nbgrader.coursedir import CourseDirectory
+from nbgrader.exchange import ExchangeFactory
+from traitlets import TraitError
+from traitlets.config import Config
 
 from psetkit.collect import exchange as collecting
 
@@ -80,3 +83,35 @@ def test_a_link_made_during_collection_is_not_followed(tmp_path, monkeypatch, sw
     collector = collecting.CollectWithoutLinks(coursedir=CourseDirectory())
     collector.do_copy(str(tmp_path / "student/work"), str(tmp_path / "collected"))
     assert list((tmp_path / "collected").iterdir()) == []
+
+
+SITE = """
+from nbgrader.exchange import abc, default
+
+class Submit(abc.ExchangeSubmit): ...
+
+class Remote(abc.ExchangeCollect):
+    def init_src(self): ...
+    def init_dest(self): ...
+    def copy_files(self): ...
+
+class Folders(default.ExchangeCollect): ...
+"""
+
+
+@pytest.mark.parametrize("name", ["Remote", "Folders", None])
+def test_a_sites_own_exchange_collects(tmp_path, monkeypatch, name):
+    (tmp_path / "site_exchange.py").write_text(SITE)
+    setting = f"c.ExchangeFactory.collect = 'site_exchange.{name}'" if name else ""
+    (tmp_path / "nbgrader_config.py").write_text(setting)
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setenv("JUPYTER_CONFIG_DIR", str(tmp_path))
+    classes = {"collect": collecting.CollectWithoutLinks, "submit": "site_exchange.Submit"}
+    factory = ExchangeFactory(config=Config({"ExchangeFactory": classes}))
+    if not name:
+        with pytest.raises(TraitError, match=r"set c\.ExchangeFactory\.collect to that"):
+            factory.Collect(coursedir=CourseDirectory())
+        return
+    collector = factory.Collect(coursedir=CourseDirectory(course_id="ours"))
+    assert (type(collector).__name__, collector.coursedir.course_id) == (name, "ours")
+    assert isinstance(collector, collecting.CollectWithoutLinks) == (name == "Folders")

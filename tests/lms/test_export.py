@@ -2,7 +2,9 @@ import csv
 import io
 
 import pytest
+from openpyxl import Workbook
 
+from psetkit.gradebook.decisions import Excuse
 from psetkit.lms import TITLES
 from psetkit.lms.synthetic import write_download
 
@@ -21,10 +23,6 @@ CANVAS = (
 def totals(desk, *options):
     desk.kit.psetkit("export", *options)
     return {student: (row["status"], row["total"]) for student, row in desk.exported().items()}
-
-
-def fill(desk, content, *options, ok=True):
-    return desk.kit.psetkit("export", "--gradebook", desk.file("g.csv", content), *options, ok=ok)
 
 
 def test_only_finished_work_has_a_total_until_the_ta_says_so(graded):
@@ -84,7 +82,7 @@ def test_a_ta_can_mark_unreadable_work_and_clear_its_flag(graded):
 
 
 def test_canvas_gets_its_own_file_back_with_one_column_filled(graded):
-    said = fill(graded, CANVAS.format("2.00", "6.00", "", ""), "--column", "circles: area").out
+    said = graded.fill(CANVAS.format("2.00", "6.00", "", ""), "--column", "circles: area").out
     assert graded.export_path("upload-canvas.csv").read_bytes().decode() == CANVAS.format(
         "9.5", "6.00", "", ""
     )
@@ -93,14 +91,50 @@ def test_canvas_gets_its_own_file_back_with_one_column_filled(graded):
 
 
 def test_a_zero_for_missing_work_never_replaces_a_grade(graded):
-    for before, after in (("", "0"), ("7", "7")):
-        fill(
-            graded,
-            CANVAS.format("", "", "", before),
-            "--column=Circles: area (8)",
-            "--missing-zero",
-        )
-        assert graded.exported("upload-canvas.csv", "ID")["5"]["Circles: area (8)"] == after
+    for before in ("", "7", "Needs Grading(9.00)", "Needs Grading", "90.00%", "A-", "complete"):
+        sheet = CANVAS.format("", "", "", before)
+        said = graded.fill(sheet, "--column=Circles: area (8)", "--missing-zero").out
+        after = graded.exported("upload-canvas.csv", "ID")["5"]["Circles: area (8)"]
+        assert after == (before or "0")
+        assert (f"ed gets no zero, since the LMS has {before!r}" in said) == bool(before)
+
+
+def test_a_grade_in_words_that_is_replaced_is_listed(graded):
+    sheet = "Username,Circles [Total Pts: 10 Score] |5\nann,A-\nbo,Needs Grading\ncy,\ndi,\n"
+    said = graded.fill(sheet).out
+    assert "ann had 'A-' in the LMS, and now gets 9.5" in said
+    assert "bo had" not in said
+
+
+def test_excused_work_gets_no_grade(graded):
+    graded.decide("ann", Excuse())
+    graded.decide("ed", Excuse())
+    graded.fill(CANVAS.format("", "", "", ""), "--column=Circles: area", "--missing-zero")
+    rows = graded.exported("upload-canvas.csv", "ID")
+    assert [rows[user]["Circles: area (8)"] for user in "15"] == ["EX", "EX"]
+    assert totals(graded, "--missing-zero")["ed"] == ("excused", "")
+    sheet = "Username,Circles [Total Pts: 10 Score] |5\nann,\nbo,\ncy,\ndi,\ned,\n"
+    assert "ann is excused. Blackboard's file cannot say so" in graded.fill(sheet).out
+    assert "ann,\n" in graded.export_path("upload-blackboard.csv").read_text()
+
+
+def test_a_workbook_is_filled_and_its_text_stays_text(graded):
+    book = Workbook()
+    book.active.append(["Username", "Student ID", "Notes", "Circles [Total Pts: 10 Score] |5"])
+    book.active.append(["ann", "007", "=1+1", 2])
+    book.active.append(["bo", 123456789012, "Dvořák"])
+    book.active["C2"].data_type = "s"
+    book.save(graded.folder / "g.xlsx")
+    graded.kit.psetkit("export", "--gradebook", graded.folder / "g.xlsx")
+    lines = graded.export_path("upload-blackboard.csv").read_text("utf-8-sig").splitlines()
+    assert lines[1:] == ["ann,007,'=1+1,9.5", "bo,123456789012,Dvořák,10"]
+
+
+def test_a_legacy_encoding_is_asked_for_and_the_upload_has_the_right_letters(graded):
+    sheet = "Last Name,Username,Circles [Total Pts: 10 Score] |5\nDvořák,ann,\n".encode("cp1250")
+    assert "--encoding cp1250: 'Dvořák'" in graded.fill(sheet, ok=False).err
+    graded.fill(sheet, "--encoding", "cp1250")
+    assert "Dvořák,ann,9.5" in graded.export_path("upload-blackboard.csv").read_text("utf-8")
 
 
 @pytest.mark.parametrize("lms", TITLES)
@@ -117,7 +151,7 @@ def test_each_lms_file_is_filled_however_a_spreadsheet_saved_it(desk, lms):
     for separator, encoding in [(",", "utf-8"), (";", "utf-8"), ("\t", "utf-16")]:
         saved = io.StringIO()
         csv.writer(saved, delimiter=separator).writerows([["Week 1"], *rows, [""] * len(rows[0])])
-        fill(desk, saved.getvalue().encode(encoding), "--missing-zero")
+        desk.fill(saved.getvalue().encode(encoding), "--missing-zero")
 
         native = (lms, separator) in [("canvas", ";"), ("blackboard", "\t")]
         text = desk.export_path(f"upload-{lms}.csv").read_text(encoding if native else "utf-8-sig")
@@ -154,10 +188,10 @@ def test_moodle_gets_no_more_than_its_maximum_and_only_its_own_worksheet(desk):
         "ID,Name,Status,Bewertung,Bestwertung,Geändert (Abgabe),Geändert (Bewertung)\n"
         'Teilnehmer/in{},Ann Lee,Abgegeben,{},"10,00",-,-\n'
     )
-    assert "another assignment" in fill(desk, sheet.format(8, ""), ok=False).err
-    assert "gets 10, not 10.5" in fill(desk, sheet.format(7, "")).out
+    assert "another assignment" in desk.fill(sheet.format(8, ""), ok=False).err
+    assert "gets 10, not 10.5" in desk.fill(sheet.format(7, "")).out
     desk.mark("ann-lee", 1.5)
-    fill(desk, sheet.format(7, ""))
+    desk.fill(sheet.format(7, ""))
     assert desk.export_path("upload-moodle.csv").read_text() == sheet.format(7, '"9,5"')
     desk.kit.psetkit("export", "--lms", "moodle")
     assert desk.exported("upload-moodle.csv", "Identifier")["Participant 7"]["Grade"] == "9.5"
@@ -169,16 +203,16 @@ def test_work_that_matches_no_row_is_named_and_nobody_gets_its_zero(desk):
     desk.kit.psetkit("grade")
     sheet = "Username,Last Name,First Name,circles Points Grade,End-of-Line Indicator\n"
     sheet += "#al1,Lee,Ann,,#\n#al2,Lee,Ann,,#\n"
-    said = fill(desk, sheet, "--unfinished", "--missing-zero").out
+    said = desk.fill(sheet, "--unfinished", "--missing-zero").out
     assert desk.export_path("upload-d2l.csv").read_text() == sheet
     assert "have no grade in the file: ann-lee-1" in said
 
 
 def test_a_column_out_of_other_points_needs_a_decision(graded):
     sheet = "Username,Circles [Total Pts: 100 Score] |5\nANN,\n"
-    assert "out of 100, and the assignment is out of 10" in fill(graded, sheet, ok=False).err
+    assert "out of 100, and the assignment is out of 10" in graded.fill(sheet, ok=False).err
     for option, grade in (("--scale", "95"), ("--no-scale", "9.5")):
-        fill(graded, sheet, option)
+        graded.fill(sheet, option)
         assert graded.export_path("upload-blackboard.csv").read_text().endswith(f"ANN,{grade}\n")
 
 
@@ -191,7 +225,7 @@ def test_a_column_out_of_other_points_needs_a_decision(graded):
     ],
 )
 def test_the_column_is_never_guessed(graded, sheet, cause):
-    assert cause in fill(graded, sheet, ok=False).err
+    assert cause in graded.fill(sheet, ok=False).err
     assert not graded.export_path("grades.csv").exists()
 
 

@@ -67,7 +67,6 @@ def test_canvas_late_mark_is_never_priced_by_a_guess(graded):
     assert outcome(graded, "bo", *POLICY) == ("unknown", "")
     assert "late_mark_days" in graded.exported()["bo"]["notes"]
     assert outcome(graded, "bo", "c.LatePolicy.late_mark_days = 1") == ("1", "9")
-    assert outcome(graded, "bo", "c.LatePolicy.extensions = {'circles': {'bo': 2}}")[1] == ""
     assert outcome(graded, "bo", "c.LatePolicy.days_late = {'circles': {'bo': 0}}") == ("0", "10")
 
 
@@ -116,3 +115,27 @@ def test_a_mistake_in_the_policy_stops_the_export(graded, setting, cause):
 def test_an_extension_for_a_misspelt_student_is_pointed_out(graded, caplog):
     outcome(graded, "ann", "c.LatePolicy.extensions = {'circles': {'anne': 1}}")
     assert "Did you mean ann?" in caplog.text
+
+
+def test_an_extension_is_taken_off_a_late_mark(graded):
+    extension = "c.LatePolicy.extensions = {{'circles': {{'bo': {!r}}}}}".format
+    assert outcome(graded, "bo", *POLICY, extension(2)) == ("0", "10")
+    assert outcome(graded, "bo", "c.LatePolicy.late_mark_days = 3") == ("1", "9")
+    assert outcome(graded, "bo", extension("2027-01-16")) == ("0", "10")
+    assert outcome(graded, "bo", "c.LatePolicy.due = {'circles': '2027-01-15'}") == ("2", "8")
+
+
+def test_an_interrupted_collect_holds_the_grade_until_it_is_run_again(graded, monkeypatch):
+    download = {f"leeann_LATE_1_21_{graded.notebook_name}": graded.solved(q5="Later.")}
+
+    def stop(*_):
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr("psetkit.collect.store.move_in", stop)
+        graded.collect(download, ok=False)
+    assert outcome(graded, "ann")[1] == ""
+    assert "Collecting was interrupted" in graded.exported()["ann"]["notes"]
+    assert "1 replaced" in graded.collect(download).out
+    assert outcome(graded, "ann")[0] == "unknown"
+    assert "interrupted" not in graded.exported()["ann"]["notes"]
