@@ -74,7 +74,6 @@ def _run_step(converter: Any, course: Course, assignment: str) -> None:
     else:
         from psetkit.feedback import write_feedback
 
-        refuse_unsupported(course, "GenerateFeedback")
         chosen = None if students == "*" else course.submitters(assignment, students)
         write_feedback(course, assignment, chosen)
         converter.log.info("Wrote %s", course.feedback(assignment, students))

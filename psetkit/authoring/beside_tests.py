@@ -1,5 +1,6 @@
 """What a release reads from `grader_tests/`: the known answers, and how to draw the givens."""
 
+import re
 import runpy
 import sys
 import traceback
@@ -10,11 +11,12 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
-from psetkit.authoring.names import names_read
+from psetkit.authoring.names import names_needed
 from psetkit.authoring.source import Source
 from psetkit.base.errors import PsetError
 from psetkit.marking.known import Known
-from psetkit.model.notebook import grade_id, names_defined
+from psetkit.model.code import names_defined
+from psetkit.model.notebook import carries_points, grade_id, grading
 
 
 @contextmanager
@@ -43,12 +45,12 @@ def course_module(path: Path) -> Iterator[dict[str, Any]]:
                     del sys.modules[name]
 
 
-def known_answers(source: Source, files: list[Path] | None = None) -> list[Known]:
+def known_answers(source: Source) -> list[Known]:
     """The `ANSWERS` of `known.py` and of the test files, less those that need what is left out."""
     tests = source.course.tests(source.assignment)
     with course_module(tests / "known.py") as names:
         answers = list(names["ANSWERS"]) if names else []
-        for path in _files_defining("ANSWERS", files or sorted(tests.glob("test_*.py"))):
+        for path in _files_defining("ANSWERS", files_of_questions(source)):
             with course_module(path) as beside:
                 # A test file may have had its own use for the name.
                 answers += [one for one in beside["ANSWERS"] if isinstance(one, Known)]
@@ -56,9 +58,25 @@ def known_answers(source: Source, files: list[Path] | None = None) -> list[Known
     return [
         answer
         for answer in answers
-        if answer.cell not in left_out
-        and not (names_read(answer.text) - names_defined(answer.text)) & missing
+        if answer.cell not in left_out and not names_needed(answer.text) & missing
     ]
+
+
+def files_of_questions(source: Source) -> list[Path]:
+    """The test files. For a few questions, those that name their cells, if each is named."""
+    files = sorted(source.course.tests(source.assignment).glob("test_*.py"))
+    if not source.only:
+        return files
+    texts = {path: path.read_text("utf-8-sig") for path in files}
+    chosen = set()
+    for cell in source.cells:
+        if carries_points(cell) or grading(cell).get("solution"):
+            quoted = re.compile(f"[\"']{re.escape(grade_id(cell))}[\"']")
+            naming = {path for path, text in texts.items() if quoted.search(text)}
+            if not naming and not grading(cell).get("solution"):
+                return files
+            chosen |= naming
+    return sorted(chosen) or files
 
 
 def separate_draws(tests: Path) -> dict[str, Callable[[Random], object]]:

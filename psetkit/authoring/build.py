@@ -15,6 +15,7 @@ from psetkit.authoring.roles import Tag, forget_notes, tags
 from psetkit.authoring.source import Source
 from psetkit.base.errors import PsetError
 from psetkit.course import Course
+from psetkit.model.code import imports, is_placeholder, statements
 from psetkit.model.edition import Edition
 from psetkit.model.notebook import (
     Cell,
@@ -22,13 +23,10 @@ from psetkit.model.notebook import (
     Role,
     grade_id,
     grading,
-    imports,
     is_code,
-    is_placeholder,
     notes,
     role,
     seal,
-    statements,
 )
 from psetkit.model.skeleton import CHECK_LABEL, SUMMARY_CALL, annotate
 

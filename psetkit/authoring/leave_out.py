@@ -1,16 +1,19 @@
 """Taking questions out of a notebook, and keeping whatever the other questions need of them."""
 
+from itertools import takewhile
+
 from psetkit.authoring.names import defined_by, needed_by
-from psetkit.authoring.outline import sections
+from psetkit.authoring.outline import sections, starts_part
 from psetkit.base.errors import PsetError
 from psetkit.model.notebook import Cell, Notebook, carries_points, grade_id, grading, is_code
-from psetkit.model.skeleton import BOLD_LEAD, SUMMARY_CALL, headings
+from psetkit.model.skeleton import SUMMARY_CALL, headings
 
 
 def leave_out(notebook: Notebook, questions: list[Cell], *, keep_answers: bool) -> list[Cell]:
     """Remove the questions whose cells with points these are. Returns the cells removed.
 
-    An answer that a later question needs stays if `keep_answers`, and is an error otherwise.
+    An answer that a later question needs is an error. With `keep_answers` it stays in the
+    notebook, though it is returned with the rest.
     """
     cells = notebook["cells"]
     gone = _cells_of(notebook, set(map(id, questions)))
@@ -18,6 +21,7 @@ def leave_out(notebook: Notebook, questions: list[Cell], *, keep_answers: bool) 
     if not keep_answers:
         unavailable |= _answers_and_dependants(cells, gone)
     gone |= unavailable
+    answers = {id(cell) for cell in cells if id(cell) in gone and _is_answer(cell)}
     needed: set[str] = set()
     for cell in reversed(cells):
         if needed & defined_by(cell) and id(cell) not in unavailable:
@@ -25,7 +29,7 @@ def leave_out(notebook: Notebook, questions: list[Cell], *, keep_answers: bool) 
         if id(cell) not in gone:
             needed = needed - defined_by(cell) | needed_by(cell)
     notebook["cells"] = [cell for cell in cells if id(cell) not in gone]
-    return [cell for cell in cells if id(cell) in gone]
+    return [cell for cell in cells if id(cell) in gone | answers]
 
 
 def _cells_of(notebook: Notebook, questions: set[int]) -> set[int]:
@@ -48,19 +52,15 @@ def _part(before: list[Cell], after: list[Cell], questions: set[int]) -> list[Ce
     """From a part's prompt down to its cell with points, which is the last of `before`."""
     *above, graded = before
     # A check that shares its answer with the next check goes alone.
-    following = next((c for c in after if _is_answer(c) or carries_points(c)), None)
-    if (
-        following
-        and is_code(following)
-        and not (_is_answer(following) or id(following) in questions)
-    ):
+    following = takewhile(lambda cell: not (_is_answer(cell) or starts_part(cell)), after)
+    if any(carries_points(cell) and id(cell) not in questions for cell in following):
         return [graded]
     part = [graded]
     for cell in reversed(above):
         if carries_points(cell) or headings(cell):
             break
         part.insert(0, cell)
-        if not is_code(cell) and BOLD_LEAD.match(cell["source"]):
+        if starts_part(cell):
             return part
     # With no bold label to mark its start, the part begins at the prompt above its answer.
     answer = next((n for n, cell in enumerate(part) if _is_answer(cell)), len(part) - 1)

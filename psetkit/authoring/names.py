@@ -1,32 +1,17 @@
-"""Which global names a piece of code needs from the code before it."""
+"""Which global names a cell defines, and which it needs from the cells before it."""
 
-import ast
-import symtable
-from collections.abc import Iterator
-
-from psetkit.model.notebook import Cell, is_code, names_defined, statements
+from psetkit.model.code import names_defined, names_read, statements
+from psetkit.model.notebook import Cell, is_code
 
 
-def names_read(source: str) -> set[str]:
-    """The global names that this code reads, also from inside its functions."""
-
-    def read_in(table: symtable.SymbolTable) -> Iterator[str]:
-        yield from (
-            s.get_name() for s in table.get_symbols() if s.is_global() and s.is_referenced()
-        )
-        for inner in table.get_children():
-            yield from read_in(inner)
-
-    try:
-        plain = "\n".join(map(ast.unparse, statements(source)))
-        return set(read_in(symtable.symtable(plain, "<cell>", "exec")))
-    except SyntaxError:
-        return set()
+def names_needed(code: str) -> set[str]:
+    """The names that this code reads and does not define."""
+    return {name for s in statements(code) for name in names_read(s)} - names_defined(code)
 
 
 def needed_by(cell: Cell) -> set[str]:
     """The names that a cell reads and does not define."""
-    return names_read(cell["source"]) - defined_by(cell) if is_code(cell) else set()
+    return names_needed(cell["source"]) if is_code(cell) else set()
 
 
 def defined_by(*cells: Cell) -> set[str]:

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from psetkit.base.errors import PsetError
 from psetkit.base.text import did_you_mean, listed
-from psetkit.model.notebook import Cell, Notebook, carries_points, grade_id, grading
-from psetkit.model.skeleton import STATED_POINTS, headings, labels
+from psetkit.model.notebook import Cell, Notebook, carries_points, grade_id, grading, is_code
+from psetkit.model.skeleton import BOLD_LEAD, STATED_POINTS, headings, labels
 
 
 @dataclass
@@ -35,6 +35,12 @@ def sections(notebook: Notebook) -> list[Section]:
         for section in unfinished:
             section.cells.append(cell)
     return found
+
+
+def starts_part(cell: Cell) -> bool:
+    """Whether this is a prompt with a heading, or with a label in bold."""
+    is_prompt = not is_code(cell) and not grading(cell).get("solution")
+    return is_prompt and bool(headings(cell) or BOLD_LEAD.search(cell["source"]))
 
 
 def find_question(notebooks: Iterable[Notebook], name: str) -> list[Cell]:

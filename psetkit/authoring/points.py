@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from psetkit.authoring.outline import sections
+from psetkit.authoring.outline import sections, starts_part
 from psetkit.authoring.render import QUOTE
 from psetkit.base.errors import PsetError
 from psetkit.base.text import count, did_you_mean
@@ -128,7 +128,6 @@ def _typed_figures(notebooks: dict[str, Notebook]) -> Iterator[tuple[str, _Typed
 def _rest_of_part(cells: list[Cell]) -> list[Cell]:
     """A prompt, and the cells after it up to the next heading or prompt that opens in bold."""
     for end, cell in enumerate(cells[1:], 1):
-        is_prompt = not is_code(cell) and not grading(cell).get("solution")
-        if is_prompt and (headings(cell) or BOLD_LEAD.search(cell["source"])):
+        if starts_part(cell):
             return cells[:end]
     return cells

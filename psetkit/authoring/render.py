@@ -8,15 +8,9 @@ from string import ascii_uppercase
 from typing import Any
 
 from psetkit.base.errors import PsetError
+from psetkit.model.code import is_placeholder, names_bound, statements
 from psetkit.model.edition import GIVEN_LINE, Edition, given_lines
-from psetkit.model.notebook import (
-    Notebook,
-    grading,
-    is_code,
-    is_placeholder,
-    names_bound,
-    statements,
-)
+from psetkit.model.notebook import Notebook, grading, is_code
 
 # `subscript` matches, with no text, where the brackets follow a name, as in `df[[col]]`.
 QUOTE = re.compile(

@@ -11,11 +11,11 @@ from psetkit.authoring.names import defined_by
 from psetkit.authoring.outline import find_question
 from psetkit.authoring.points import fill_points, quote_figures, wrong_figures
 from psetkit.authoring.render import source_edition
-from psetkit.authoring.roles import NUMBER, read_roles
+from psetkit.authoring.roles import NUMBER, Tag, read_roles, tags
 from psetkit.base.errors import PsetError
 from psetkit.course import Course
 from psetkit.course.releases import support_files
-from psetkit.model.notebook import Cell, Notebook, carries_points, grade_id
+from psetkit.model.notebook import Cell, Notebook, carries_points, grade_id, grading
 
 
 class Source:
@@ -27,7 +27,7 @@ class Source:
 
     def __init__(self, course: Course, assignment: str, only: Sequence[str] = ()) -> None:
         self.course, self.assignment = course, assignment
-        self.markers = Markers(course.config)
+        self.only, self.markers = only, Markers(course.config)
         self.notebooks = _read_notebooks(course.source(assignment))
         self.edition = source_edition(self.notebooks.values())
         self.support = support_files(course, course.source(assignment))
@@ -93,6 +93,12 @@ class Source:
         others = [cell for cell in self.cells if carries_points(cell) and id(cell) not in kept]
         for notebook in self.notebooks.values():
             self.left_out += leave_out(notebook, others, keep_answers=True)
+        # An earlier answer that these questions need is supplied to them.
+        for cell in self.left_out:
+            if grading(cell).get("solution"):
+                cell["source"] = self.markers.without(cell["source"])
+                cell["metadata"]["tags"] = [*tags(cell), str(Tag.SHOWS_SOLUTION)]
+                grading(cell).update(solution=False, locked=True)
 
 
 def _read_notebooks(folder: Path) -> dict[str, Notebook]:

@@ -1,14 +1,14 @@
 """A known answer as a whole answer cell."""
 
 from psetkit.authoring.render import reletter
-from psetkit.model.edition import Edition
-from psetkit.model.notebook import (
+from psetkit.model.code import (
     is_placeholder,
     names_bound,
     names_defined,
     statement_text,
     statements,
 )
+from psetkit.model.edition import Edition
 
 
 def with_answer(solution: str, code: str, edition: Edition) -> str:

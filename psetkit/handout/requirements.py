@@ -7,7 +7,7 @@ from importlib.metadata import packages_distributions
 from pathlib import Path, PurePath
 
 from psetkit.base.text import fold
-from psetkit.model.notebook import imports
+from psetkit.model.code import imports
 
 
 def requirements(stated: list[str], imported: Iterable[str], files: Mapping[str, Path]) -> str:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from psetkit.base.errors import PsetError
+from psetkit.model.code import imports, statements
 from psetkit.model.edition import Edition
 from psetkit.model.notebook import (
     Cell,
@@ -15,12 +16,10 @@ from psetkit.model.notebook import (
     carries_points,
     grade_id,
     grading,
-    imports,
     is_code,
     notes,
     released_source,
     role,
-    statements,
 )
 
 SUMMARY_CALL = "selfcheck.summary()"
@@ -122,14 +121,6 @@ def _role(cell: Cell, judged: bool) -> Role:
     if flags.get("grade"):
         return Role.CHECK if judged else Role.TEST
     return Role.GIVEN if flags.get("locked") else Role.OPEN
-
-
-def read_rubrics(tests: Path) -> dict[str, str]:
-    """By cell id, the text under each `## cell-id` of `rubrics.md`."""
-    path = tests / "rubrics.md"
-    text = path.read_text(encoding="utf-8-sig") if path.exists() else ""
-    parts = re.split(r"^## +`?([\w-]+)`?.*$", text, flags=re.MULTILINE)
-    return {name: body.strip() for name, body in zip(parts[1::2], parts[2::2], strict=True)}
 
 
 def scoring_source(source: str) -> str:

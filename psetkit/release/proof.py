@@ -2,9 +2,8 @@
 
 import copy
 from collections.abc import Iterator
-from pathlib import Path
 
-from psetkit.authoring.build import Built, build_notebooks
+from psetkit.authoring.build import Built, build_notebooks, stub_module
 from psetkit.authoring.points import is_written, total
 from psetkit.authoring.roles import Tag, tags
 from psetkit.authoring.source import Source
@@ -17,7 +16,7 @@ from psetkit.model.notebook import Cell, Role, carries_points, grade_id, is_code
 from psetkit.model.skeleton import annotate
 from psetkit.release import reviews, trials
 
-MOST_FOR_NONSENSE = 30
+MOST_FOR_NONSENSE = 3
 # Some keys hardly move between draws, so a few of the source's numbers pass by chance.
 MOST_FOR_STALE = 0.25
 _IF_MEANT = f"If a check is meant to pay for this, add the line `### CELL {Tag.FREE_POINTS}` to it."
@@ -26,13 +25,11 @@ _IF_MEANT = f"If a check is meant to pay for this, add the line `### CELL {Tag.F
 class Proof:
     """`problems` are faults of the set. `objections` may be faults of this draw alone."""
 
-    def __init__(
-        self, source: Source, built: dict[str, Built], known: list[Known], modules: dict[str, Path]
-    ) -> None:
+    def __init__(self, source: Source, built: dict[str, Built], known: list[Known]) -> None:
         self.problems: list[str] = []
         self.objections: list[str] = []
         self.earnings: list[str] = []
-        self._source, self._known, self._modules = source, known, modules
+        self._source, self._known = source, known
         self._blank, self._with_claims, self._solved = {}, {}, {}
         for name, stages in built.items():
             cells = self._annotated(stages)
@@ -86,9 +83,10 @@ class Proof:
             self.objections.append(f"The printed figures earn {where}. {_IF_MEANT}")
 
     def _prove_answers(self, judges: Judges, spec: AssignmentSpec) -> None:
-        nonsense, known = [], []
+        source, nonsense, known = self._source, [], []
+        modules = {name: (text, stub_module(source, text)) for name, text in source.modules.items()}
         for name, solved in self._solved.items():
-            if cells := trials.nonsense_cells(solved, self._blank[name]):
+            if cells := trials.nonsense_cells(solved, self._blank[name], modules):
                 nonsense.append(self._trial("nonsense in", name, cells))
             for index, cell in enumerate(solved):
                 answers = self._answers_to([cell], "right", "wrong") if is_code(cell) else []
@@ -135,7 +133,8 @@ class Proof:
         return cells
 
     def _trial(self, what: str, notebook: str, cells: list[Cell]) -> ProofRun:
-        return ProofRun(f"{what} {notebook}", cells)
+        solved_modules = {name: self._source.support[name] for name in self._source.modules}
+        return ProofRun(f"{what} {notebook}", cells, solved_modules)
 
     def _grade(self, judges: Judges, runs: list[ProofRun]) -> dict[str, Graded]:
         outcomes = {run.name: outcome for run, outcome in judges.map(runs)}

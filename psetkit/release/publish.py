@@ -1,13 +1,15 @@
 """The release from start to end. Nothing is written until every check has passed."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import chdir, closing, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import nbformat
+from msgspec.structs import replace
 
-from psetkit.authoring.beside_tests import known_answers
+from psetkit.authoring.beside_tests import files_of_questions, known_answers
 from psetkit.authoring.build import build_notebooks, stub_module
 from psetkit.authoring.converters import with_hooks
 from psetkit.authoring.points import is_written, total
@@ -17,7 +19,10 @@ from psetkit.base.files import fill_folder
 from psetkit.base.text import count, listed
 from psetkit.course import Course
 from psetkit.course.releases import History
-from psetkit.gradebook.cells import record_release
+from psetkit.gradebook.cells import read_masters, record_release
+from psetkit.judge.data_files import among_files
+from psetkit.judge.proved import record_proof
+from psetkit.judge.released import released_spec
 from psetkit.judge.spec import AssignmentSpec
 from psetkit.model.edition import Edition
 from psetkit.release.editions import draws, earlier_editions, settled_edition
@@ -29,6 +34,11 @@ from psetkit.release.proof import Proof
 FAULTY_DRAWS = 3
 # A false claim is often just the draw's, but each try costs a run of the solution.
 PROVED_DRAWS = 20
+_DENIED = re.compile(r"(Permission denied|No such file or directory): '/")
+_SHARE_FOLDER = (
+    "A notebook can read only the set's own files. To let it read data elsewhere, name the folder "
+    "in c.PsetKit.shared_folders."
+)
 
 
 def release(course: Course, assignment: str, *, record: bool = True) -> list[str]:
@@ -43,6 +53,10 @@ def release(course: Course, assignment: str, *, record: bool = True) -> list[str
 
 def prove_only(course: Course, assignment: str, questions: Sequence[str]) -> list[str]:
     """Prove some questions, and write nothing. Returns what to tell the author."""
+    # Warming up for the whole set, or drawing a new edition, would take longer than the proof.
+    course.settings.preload.pop(assignment, None)
+    if course.settings.edition not in History.load(course, assignment).draws:
+        course.settings.edition = None
     with _proved(course, assignment, questions) as proved:
         subject = f"{listed(questions)} of {assignment}, {_edition_name(course)}"
         return [f"Proved {subject}. Nothing was written.", *proved.account()]
@@ -60,11 +74,13 @@ class _Release:
     def __init__(self, source: Source, scratch: Path) -> None:
         self.source, self.course, self.assignment = source, source.course, source.assignment
         self._refuse(list(lint_source(source)))
-        self.known = known_answers(source)
         self.history = History.load(self.course, self.assignment)
         stubs = {name: stub_module(source, text).encode() for name, text in source.modules.items()}
         fill_folder(scratch, stubs)
         self.support = source.support | {name: scratch / name for name in stubs}
+        self.tests = self.course.tests(self.assignment)
+        with among_files(self.tests, self.support):
+            self.known = known_answers(source)
 
     def prove(self) -> None:
         """Prove the settled edition, or draw until one passes."""
@@ -89,6 +105,9 @@ class _Release:
             files[f"{name}.ipynb"] = (nbformat.writes(stages.released) + "\n").encode()
         course.release(assignment).mkdir(parents=True, exist_ok=True)
         fill_folder(course.release(assignment), files)
+        if record and total(self.source.cells):
+            spec = released_spec(course, assignment, read_masters(course, assignment))
+            record_proof(course, assignment, spec)
         what = f"{assignment}, {_edition_name(course)}, to {course.release(assignment)}."
         warning = stale_exchange(course, assignment)
         done = [f"Wrote {what}", warning] if warning else [f"Released {what}"]
@@ -109,37 +128,43 @@ class _Release:
     def _draw(self, seed: int) -> None:
         faulty = 0
         with closing(draws(self.source, self.history, seed)) as candidates:
-            for number, draw in enumerate(candidates, 1):
+            for _ in range(PROVED_DRAWS):
+                with among_files(self.tests, self.support):
+                    draw = next(candidates, None)
+                if draw is None:
+                    return
                 givens = self.source.edition.givens | draw.givens
                 self._try(Edition(givens, draw.options or {}), is_new_draw=True)
                 faulty += bool(self.proof.problems)
                 if not (self.proof.problems or self.proof.objections):
                     self.history.draws[seed] = draw
                     return
-                if faulty == FAULTY_DRAWS or number == PROVED_DRAWS:
+                if faulty == FAULTY_DRAWS:
                     return
 
     def _try(self, edition: Edition, *, is_new_draw: bool) -> None:
         source = self.source
         self.edition, self.built = edition, build_notebooks(source, edition)
-        self.spec = AssignmentSpec.of(
+        spec = AssignmentSpec.of(
             {name: stages.released for name, stages in self.built.items()},
             {name: stages.masters() for name, stages in self.built.items()},
-            self.course.tests(self.assignment),
+            self.tests,
             self.support,
         )
-        self._refuse(list(lint_release(source, self.built, self.spec)))
-        solved_modules = {name: source.support[name] for name in source.modules}
-        self.proof = Proof(source, self.built, self.known, solved_modules)
-        self.proof.run(self.spec, is_new_draw=is_new_draw)
+        if source.only:
+            spec = replace(spec, test_files=[path.name for path in files_of_questions(source)])
+        self._refuse(list(lint_release(source, self.built, spec)))
+        self.proof = Proof(source, self.built, self.known)
+        self.proof.run(spec, is_new_draw=is_new_draw)
 
     def _refuse(self, problems: list[str]) -> None:
         if problems:
+            if any(_DENIED.search(problem) for problem in problems):
+                problems = [*problems, _SHARE_FOLDER]
             listing = "".join(f"\n- {problem}" for problem in problems)
-            raise PsetError(
-                f"{self.assignment}, {_edition_name(self.course)}, was not released, and nothing "
-                f"was changed.{listing}"
-            )
+            subject = f"{self.assignment}, {_edition_name(self.course)},"
+            outcome = "failed its proof" if self.source.only else "was not released"
+            raise PsetError(f"{subject} {outcome}, and nothing was changed.{listing}")
 
 
 def _edition_name(course: Course) -> str:

@@ -13,15 +13,19 @@ from psetkit.model.result import CellResult
 def review_solution(graded: Graded) -> Iterator[str]:
     """The solution must run, and earn every automatic point."""
     cells = _cells(graded)
-    is_run_by_us = any(role(cell) == Role.CHECK or Tag.CLAIM in tags(cell) for cell in cells)
-    for cell in cells if is_run_by_us else ():
-        may_raise = "raises-exception" in tags(cell) and role(cell) != Role.CHECK
-        if _error(cell) and not (may_raise or _is_false_claim(cell) or _may_fail(cell)):
-            yield f"The solution fails in {place(cell)}: {_error(cell)}"
-    for cell, result in _automatic(graded):
-        if (losses := _losses(result)) and not _may_fail(cell):
-            advice = how_to_mark(cell, Tag.SOLUTION_FAILS) if role(cell) == Role.TEST else ""
-            yield f"The solution loses points in cell {result.id}. {losses} {advice}".rstrip()
+    lost = [(c, r) for c, r in _automatic(graded) if _losses(r) and not _may_fail(c)]
+    # As in nbgrader, an ordinary assignment's cells may fail if that costs no point.
+    if lost or any(role(cell) == Role.CHECK or Tag.CLAIM in tags(cell) for cell in cells):
+        for cell in cells:
+            may_raise = "raises-exception" in tags(cell) and role(cell) != Role.CHECK
+            is_excused = may_raise or _may_fail(cell) or role(cell) == Role.TEST
+            if _error(cell) and not (is_excused or _is_false_claim(cell)):
+                yield f"The solution fails in {place(cell)}: {_error(cell)}"
+    for cell, result in lost:
+        evidence = [flag.evidence for flag in graded.result.flags if flag.cell == result.id]
+        advice = how_to_mark(cell, Tag.SOLUTION_FAILS) if role(cell) == Role.TEST else ""
+        reasons = " ".join(filter(None, [_losses(result), *evidence, advice]))
+        yield f"The solution loses points in cell {result.id}. {reasons}"
 
 
 def false_claims(graded: Graded) -> Iterator[str]:

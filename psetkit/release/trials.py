@@ -6,28 +6,26 @@ from collections.abc import Collection, Iterator
 from itertools import takewhile
 
 from psetkit.authoring.build import Built
-from psetkit.authoring.names import defined_by, names_read, needed_by
+from psetkit.authoring.names import defined_by, needed_by
+from psetkit.authoring.outline import starts_part
 from psetkit.authoring.roles import Tag, tags
 from psetkit.authoring.variants import with_answer
 from psetkit.marking.known import Known
+from psetkit.model.code import is_placeholder, names_bound, names_defined, names_read, statements
 from psetkit.model.edition import Edition
-from psetkit.model.notebook import (
-    Cell,
-    Role,
-    carries_points,
-    grade_id,
-    is_code,
-    is_placeholder,
-    names_bound,
-    names_defined,
-    new_cell,
-    role,
-    statements,
-)
+from psetkit.model.notebook import Cell, Role, carries_points, grade_id, is_code, new_cell, role
 
 # What a nonsense function returns, in terms of its arguments.
 NONSENSE = ("0", "1", "{first}", "{last} * 1000 + 0.5", "{total}")
 _REMEMBER = "_solved = dict(globals())"
+_REPLACE_IN_MODULE = """
+import importlib as _importlib
+_module = vars(_importlib.import_module({module!r}))
+exec({text!r}, _module)
+for _name in _module.keys() & globals().keys():
+    if getattr(globals()[_name], "__module__", None) == {module!r}:
+        globals()[_name] = _module[_name]
+"""
 
 
 def solved_cells(blank: list[Cell], built: Built) -> list[Cell]:
@@ -62,22 +60,32 @@ def known_cells(
     return cells
 
 
-def nonsense_cells(solved: list[Cell], blank: list[Cell]) -> list[Cell]:
-    """Each kind of nonsense in every function, with only the answers that call those functions."""
+def nonsense_cells(
+    solved: list[Cell], blank: list[Cell], modules: dict[str, tuple[str, str]]
+) -> list[Cell]:
+    """Each kind of nonsense in every function, with only the answers that call those functions.
+
+    `modules` holds the solution and the stub of each module that students complete.
+    """
     cells = []
     for returned in NONSENSE:
-        names: set[str] = set()
-        code = []
-        for cell, stub in zip(solved, blank, strict=True):
+        code, names = [], set()
+        for file, (solution, stub) in modules.items():
+            module = file.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
+            spoilt = [_as_nonsense(s, stub, returned) for s in statements(solution)]
+            text = "\n".join(map(ast.unparse, filter(None, spoilt)))
+            code.append(_code(_REPLACE_IN_MODULE.format(module=module, text=text)))
+            names |= {module.partition(".")[0], *names_defined(text)}
+        for cell, blank_cell in zip(solved, blank, strict=True):
             for statement in _answer_statements(cell):
-                nonsense = _as_nonsense(statement, stub["source"], returned)
-                if nonsense or names & names_read(ast.unparse(statement)):
+                nonsense = _as_nonsense(statement, blank_cell["source"], returned)
+                if nonsense or names & names_read(statement):
                     code.append(_code(ast.unparse(nonsense or statement)))
                     names |= names_bound(statement)
-        if checks := _checks_of(solved, names):
-            others = _answer_names(solved) - names
-            cells += [_code("globals().update(_solved)"), _forget(names), *code, _forget(others)]
-            cells += checks
+        if checks := _checks_of(solved, names, of_modules=bool(modules)):
+            answers = _answer_names(solved)
+            cells += [_code("globals().update(_solved)"), _forget(answers & names), *code]
+            cells += [_forget(answers - names), *checks]
     return [*_lead(solved, len(solved)), _code(_REMEMBER), *cells] if cells else []
 
 
@@ -129,17 +137,24 @@ def _lead(solved: list[Cell], end: int) -> list[Cell]:
     return lead
 
 
-def _checks_of(solved: list[Cell], names: Collection[str]) -> list[Cell]:
-    """The hidden tests of the answers that define any of these names. No visible check runs."""
+def _checks_of(solved: list[Cell], names: Collection[str], of_modules: bool = False) -> list[Cell]:
+    """The hidden tests of the answers that define any of these names. No visible check runs.
+
+    `of_modules` adds the checks that have no answer cell, whose answers must be in a module.
+    """
     checks = []
     answers: list[Cell] = []
     is_checked = False
     for cell in solved:
-        if role(cell) == Role.ANSWER and is_code(cell):
-            answers, is_checked = [cell] if is_checked else [*answers, cell], False
+        is_answer = role(cell) == Role.ANSWER and is_code(cell)
+        if is_checked and (is_answer or starts_part(cell)):
+            answers, is_checked = [], False
+        if is_answer:
+            answers.append(cell)
         elif role(cell) == Role.CHECK:
             is_checked = True
-            if not defined_by(*answers).isdisjoint(names) and Tag.FREE_POINTS not in tags(cell):
+            is_tried = not defined_by(*answers).isdisjoint(names) if answers else of_modules
+            if is_tried and Tag.FREE_POINTS not in tags(cell):
                 checks.append(copy.deepcopy(cell) | {"source": ""})
     return checks
 

@@ -14,6 +14,7 @@ from psetkit.base.errors import PsetError
 from psetkit.base.files import write_whole
 from psetkit.course import Course
 from psetkit.course.releases import require_release
+from psetkit.judge.data_files import among_files
 from psetkit.marking.known import Known
 from psetkit.model.edition import Edition
 from psetkit.model.notebook import Cell, grade_id, grading, is_code
@@ -76,8 +77,9 @@ class _Answers:
             for cell in render(notebook, edition)["cells"]
         }
         self.known: dict[tuple[str, str], list[Known]] = defaultdict(list)
-        for answer in known_answers(source):
-            self.known[answer.cell, answer.kind].append(answer)
+        with among_files(course.tests(assignment), source.support):
+            for answer in known_answers(source):
+                self.known[answer.cell, answer.kind].append(answer)
 
     def solution(self, name: str, cell: Cell) -> str:
         return self.solutions.get((name, grade_id(cell)), str(cell["source"]))

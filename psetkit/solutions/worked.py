@@ -11,6 +11,7 @@ from psetkit.course.releases import require_release
 from psetkit.judge.jobs import Fault, ProofRun
 from psetkit.judge.pool import start_judges
 from psetkit.judge.spec import AssignmentSpec
+from psetkit.model.code import is_placeholder, names_bound, statements
 from psetkit.model.notebook import (
     Cell,
     Notebook,
@@ -18,13 +19,10 @@ from psetkit.model.notebook import (
     grade_id,
     grading,
     is_code,
-    is_placeholder,
-    names_bound,
     new_cell,
     notes,
     parse_notebook,
     role,
-    statements,
 )
 from psetkit.model.skeleton import SUMMARY_CALL, annotate, headings
 from psetkit.safehtml.outputs import safe_outputs
