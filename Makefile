@@ -4,7 +4,7 @@ BIN := $(CURDIR)/.venv/bin
 PIP := "$(BIN)/python" -m pip install --quiet --constraint constraints.txt
 PSETKIT := cd demo && "$(BIN)/psetkit"
 
-.PHONY: install demo test lint bench browser
+.PHONY: install demo test lint bench programs
 
 install: .venv/installed
 
@@ -23,6 +23,9 @@ demo: install
 	@echo
 	@echo "The class report:   $(CURDIR)/demo/exports/ps1/report.html"
 	@echo "A student's page:   $(CURDIR)/demo/feedback/synthetic-0003/ps1/exercises.html"
+	@echo
+	@echo "To mark the class in your browser, run this and open the link that it prints:"
+	@echo "  cd demo && ../.venv/bin/psetkit serve"
 
 # Written answers are left for you to mark, so the export holds those grades back.
 define week
@@ -37,7 +40,7 @@ define week
 	$(PSETKIT) report $1
 endef
 
-test: lint browser
+test: lint programs
 	"$(BIN)/pytest" --numprocesses auto --dist loadfile
 
 lint: install
@@ -46,11 +49,13 @@ lint: install
 	"$(BIN)/mypy"
 	"$(BIN)/lint-imports"
 
-# Some tests open pages in Chromium: the system's, or else Playwright's own.
-browser: install
-	@command -v chromium >/dev/null \
-		|| { [ "$$(id -u)" = 0 ] && apt-get update -qq && apt-get install -y -qq chromium; } \
-		|| "$(BIN)/playwright" install chromium
+# Some tests need these. As root on Debian they are installed. Elsewhere Playwright supplies
+# Chromium, and the tests of a program that is missing are skipped.
+PROGRAMS := chromium firefox-esr postgresql libreoffice-calc-nogui
+programs: install
+	@if [ "$$(id -u)" = 0 ] && command -v dpkg >/dev/null && ! dpkg -s $(PROGRAMS) >/dev/null 2>&1; \
+		then apt-get update -qq && apt-get install -y -qq $(PROGRAMS) || true; fi
+	@command -v chromium >/dev/null || "$(BIN)/playwright" install chromium
 
 bench: install
 	$(PIP) --editable ".[dev,bench]"

@@ -1,6 +1,5 @@
 """A page of the most alike submissions, for a person to read. It changes no grade."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path, PurePosixPath
 
