@@ -42,6 +42,11 @@ def _as_text(cell: str) -> str:
     return unicodedata.normalize("NFC", re.sub(r"\r\n?", "\n", text)).strip()
 
 
+def _as_header(cells: list[str]) -> list[str]:
+    """Headers without full-width forms and special spaces, so that patterns fit them."""
+    return [unicodedata.normalize("NFKC", _as_text(cell)) for cell in cells]
+
+
 @dataclass
 class Row:
     """One row. A column is given by its position or its header; one that is absent is empty."""
@@ -98,7 +103,7 @@ class Table:
     rows: list[Row] = field(default_factory=list)
 
     def __post_init__(self) -> None:
-        self.header = [_as_text(cell) for cell in self.header_cells]
+        self.header = _as_header(self.header_cells)
         self._folded = [fold(name) for name in self.header]
 
     def add_rows(self, rows: Iterable[NumberedRow]) -> None:
@@ -235,7 +240,7 @@ def _still_text(cell: str) -> str:
 
 
 def _find_header(rows: Iterable[NumberedRow], is_header: HeaderTest) -> NumberedRow | None:
-    fitting = (row for row in rows if any(row[1]) and is_header(list(map(_as_text, row[1]))))
+    fitting = (row for row in rows if any(row[1]) and is_header(_as_header(row[1])))
     return max(fitting, key=_rank, default=None)
 
 

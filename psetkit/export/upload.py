@@ -72,6 +72,10 @@ class Upload:
         has_row = {student.id for student in self._students if student}
         strays = [s for s, grade in grades.items() if not grade.missing and s not in has_row]
         notes = []
+        if column.points is None and self._options.gradebook:
+            notes.append(
+                f"The file gives no maximum for {column.title}. These are out of {out_of:g}."
+            )
         if strays:
             notes.append(
                 "Handed in work but match no row, so have no grade in the file: "

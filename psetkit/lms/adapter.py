@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from unicodedata import normalize
 
 from psetkit.base.tables import NUMBER, Row, Table, Value
 from psetkit.base.text import fold
@@ -180,7 +181,7 @@ class Lms:
 
     def read_points(self, text: str) -> float | None:
         """A number as this LMS writes it in any language, such as `1,000.00` or `10,5`."""
-        if match := THOUSANDS.fullmatch(text):
+        if match := THOUSANDS.fullmatch(normalize("NFKC", text)):
             return float(re.sub(r"\D", "", match["whole"]) + "." + (match["fraction"] or "0"))
         return read_decimal(text)
 
@@ -222,6 +223,7 @@ class Lms:
 
 def read_decimal(text: str) -> float | None:
     """A number with a decimal point or comma. None for any other text."""
+    text = normalize("NFKC", text)
     return float(text.replace(",", ".")) if NUMBER.fullmatch(text) else None
 
 

@@ -63,7 +63,12 @@ def _read(text: str, in_sentence: bool) -> datetime | None:
 def _read_date(text: str) -> date | None:
     numbers = [int(number) for number in re.findall(r"\d+", text)]
     if len(numbers) == 3:
-        return _date(*numbers)
+        first, second, last = numbers
+        orders = [(first, second, last), (last, second, first)]
+        if "/" in text or "-" in text:  # Only with these may the month come first.
+            orders.append((last, first, second))
+        possible = {_date(*order) for order in orders} - {None}
+        return possible.pop() if len(possible) == 1 else None
     if len(numbers) != 2:
         return None
     # "listopada" is November in Polish and October in Croatian. The weekday tells which.

@@ -18,7 +18,8 @@ FILE_NAME = re.compile(
     r"(?:/| - )(?=.)"
 )
 GRADE_HEADER = re.compile(
-    r"(?P<title>.+) Points Grade(?: <(?:.*?MaxPoints:(?P<points>[\d.,]*\d))?.*>)?", re.IGNORECASE
+    r"(?P<title>.+) Points Grade(?: <(?:.*?Max ?Points: ?(?P<points>[\d.,]*\d))?.*>)?",
+    re.IGNORECASE,
 )
 LAST_HEADER = "End-of-Line Indicator"
 

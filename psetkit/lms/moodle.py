@@ -78,7 +78,7 @@ class Moodle(Lms):
         if columns.group is None:
             columns.group = layout.group
         if layout.grade is not None and table.column("Scale") is None:
-            points = read_decimal(table.rows[0][layout.maximum]) if table.rows else None
+            points = next(filter(None, (read_decimal(r[layout.maximum]) for r in table.rows)), None)
             columns.grades.append(GradeColumn(layout.grade, assignment, points))
         return columns
 
@@ -131,10 +131,7 @@ class MoodleGradebook(Lms):
     """The export of a Moodle course's gradebook, which has a column for every assignment."""
 
     key, title = Moodle.key, Moodle.title
-    upload_advice = (
-        "Import it under Grades > Import, matching students by email address. The file does not "
-        "give each column's maximum, so check that it is the assignment's points."
-    )
+    upload_advice = "Import it under Grades > Import, matching students by email address."
 
     def owns_header(self, header: list[str]) -> bool:
         """Grade columns read `Assignment: ps1 (Real)`, in any language."""

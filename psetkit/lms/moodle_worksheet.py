@@ -10,6 +10,7 @@ from psetkit.lms.clock import find_clock, read_clock
 
 # Every language follows its word for a draft with "(not submitted)".
 DRAFT = re.compile(r"(?i:draft)|.*[(（].+[)）]")
+DASH = re.compile(r"\s[-–—]\s")  # between the parts of a status
 YEAR = re.compile(r"(?<!\d)\d{4}(?!\d)")
 NO = "no nein non nee nej nei não nie ne nem nu ei hayır tidak нет ні не όχι いいえ 否 아니오 لا לא"
 STATES = 5  # no submission, new, draft, submitted and reopened
@@ -17,7 +18,7 @@ STATES = 5  # no submission, new, draft, submitted and reopened
 
 def first_time_column(header: list[str]) -> int | None:
     """Every language has `Last modified (submission)`, and soon after it `… (grade)`."""
-    stems = [re.fullmatch(r"([^\d(（]+)[(（][^\d(]+[)）]", cell) for cell in header]
+    stems = [re.fullmatch(r"([^\d(]+)\([^\d(]+\)", cell) for cell in header]
     starts = [stem and stem[1] for stem in stems]
     twins = (i for i, start in enumerate(starts) if i > 3 and start and start in starts[i + 1 :])
     return next(twins, None)
@@ -70,7 +71,7 @@ class Layout:
     def _likeness_to_status(self, column: int) -> tuple[bool, int]:
         """A status is never empty, and begins in one of a few ways. It is the wordiest such."""
         values = [row[column] for row in self.table.rows]
-        states = {value.partition(" - ")[0] for value in values}
+        states = {DASH.split(value)[0] for value in values}
         return all(values) and len(states) <= STATES, max(map(len, values), default=0)
 
 
@@ -78,7 +79,7 @@ def read_progress(layout: Layout, rows: list[Row]) -> list[Progress]:
     """What each row's status, time and lock say."""
     progress = [_read_row(layout, row) for row in rows]
     with_work = [(row, each) for row, each in zip(rows, progress, strict=True) if each.has_work]
-    states = [row[layout.status].partition(" - ")[0] for row, _ in with_work]
+    states = [DASH.split(row[layout.status])[0] for row, _ in with_work]
     usual = _commonest([state for state in states if not DRAFT.fullmatch(state)])
     for state, (_, each) in zip(states, with_work, strict=True):
         if state != usual:
@@ -91,13 +92,13 @@ def read_progress(layout: Layout, rows: list[Row]) -> list[Progress]:
 
 def _read_row(layout: Layout, row: Row) -> Progress:
     text = row[layout.time]
-    progress = Progress(read_clock(text), has_work=bool(text.strip("-")))
+    progress = Progress(read_clock(text), has_work=bool(text.strip("-–—")))
     if progress.has_work and not progress.time:
         progress.notes.append(
             f"{row.where}: {text!r} is not a clear time. Write it as 2027-01-15 23:59."
         )
     # After the state, only an extension has a date, and only lateness has any other number.
-    for remark in row[layout.status].split(" - ")[1:]:
+    for remark in DASH.split(row[layout.status])[1:]:
         if YEAR.search(remark):
             progress.extended, progress.extended_to = True, find_clock(remark)
             if not progress.extended_to:

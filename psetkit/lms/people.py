@@ -30,6 +30,7 @@ class Person:
     @classmethod
     def named(cls, full: str = "", first: str = "", last: str = "") -> "Person":
         """From a name in two parts, or from `Ann Lee` or `Lee, Ann`."""
+        full, first, last = (" ".join(part.split()) for part in (full, first, last))
         if not (first and last):
             full = full or first or last
             if "," not in full:

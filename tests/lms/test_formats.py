@@ -46,6 +46,8 @@ def test_every_month_in_every_language(language):
         ("2027년 1월 15일(금) 오후 11:59", "2027-01-15 23:59"),
         ("mar, 5 ene 2027, 11:59 p. m.", "2027-01-05 23:59"),
         ("15 Jan 2027 10:00 EST", None),
+        *[("05.01.2027 13:10", "2027-01-05 13:10"), ("1/15/2027 1:10 PM", "2027-01-15 13:10")],
+        ("1/5/2027 13:10", None),
     ],
 )
 def test_a_time_is_read_for_certain_or_not_at_all(text, time):
@@ -61,7 +63,7 @@ def test_a_time_is_read_for_certain_or_not_at_all(text, time):
             ("Pts: 12.125", 12.125),
         ],
         *[("Punten: 1.000", 1000), ("Punkte: 1.000,50", 1000.5), ("Total : 1\u00a0000", 1000)],
-        *[("Punten: 10,5", 10.5), ("总分：86", 86)],
+        *[("Punten: 10,5", 10.5), ("总分：８６", 86)],
     ],
 )
 def test_blackboards_points_in_any_language(tmp_path, stated, points):
@@ -88,7 +90,7 @@ def test_blackboards_points_in_any_language(tmp_path, stated, points):
     ],
 )
 def test_moodles_statuses_in_any_language(tmp_path, submitted, draft, late, extension, yes, no):
-    statuses = [submitted, draft, f"{submitted} - {late}", f"{submitted} - {extension}"]
+    statuses = [submitted, draft, f"{submitted} – {late}", f"{submitted} - {extension}"]
     rows = [*((status, yes, FRIDAY) for status in statuses), (submitted, no, FRIDAY)]
     found = roster(tmp_path, worksheet(*rows, header=ENGLISH if yes == "Yes" else TRANSLATED))
     assert [(bool(p.notes), p.marked_late, p.extended_to, p.locked) for p in found.progress] == [
