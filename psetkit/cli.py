@@ -16,6 +16,7 @@ VERBS = """
 
 
 def build_parser() -> argparse.ArgumentParser:
+    """The parser, with a command for each verb."""
     parser = argparse.ArgumentParser(
         prog="psetkit", description="Release, grade and return problem sets, in a course's folder."
     )
@@ -31,6 +32,7 @@ def build_parser() -> argparse.ArgumentParser:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    """Run a command, and return its exit code."""
     args = build_parser().parse_args(argv)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # Any name may be printed on any terminal.

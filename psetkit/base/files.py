@@ -43,6 +43,7 @@ def digest_files(files: dict[str, Path]) -> str:
 
 
 def digest_text(*parts: object) -> str:
+    """A hash of these values, as `repr` writes them."""
     return hashlib.sha256(repr(parts).encode()).hexdigest()
 
 
@@ -68,6 +69,7 @@ def overlay(below: Mapping[str, File], above: Mapping[str, File]) -> dict[str, F
 
 
 def copy_files(files: dict[str, Path], folder: Path) -> None:
+    """Copy files into a folder, under their relative names."""
     folder.mkdir(parents=True, exist_ok=True)
     for name, path in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)

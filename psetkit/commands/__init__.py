@@ -30,6 +30,7 @@ def open_assignment(args: Namespace) -> tuple["Course", str]:
 
 
 def positive(text: str) -> int:
+    """An option's value, as a whole number above zero."""
     if not text.isdecimal() or int(text) < 1:
         raise ArgumentTypeError(f"{text!r} is not a whole number above zero")
     return int(text)

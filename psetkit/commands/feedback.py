@@ -6,6 +6,7 @@ from psetkit.commands import add_assignment, open_assignment
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    """Add the option that picks students."""
     add_assignment(parser)
     parser.add_argument(
         "--student", action="append", metavar="ID", help="only this student; may be repeated"
@@ -13,6 +14,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
+    """Write the pages, and say where they are."""
     from os.path import relpath
 
     from psetkit.base.errors import PsetError
@@ -29,8 +31,5 @@ def run(args: Namespace) -> None:
         print(f"For the LMS: {relpath(written.archive)}")
     else:
         print(f"For the LMS's zip, run `psetkit feedback {assignment}` for the whole class.")
-    if written.provisional:
-        print(
-            f"Provisional, with marks awaited or a flag: {len(written.provisional)}. "
-            f"See `psetkit mark {assignment}`."
-        )
+    for line in written.warnings(assignment):
+        print(line)

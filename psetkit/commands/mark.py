@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    """Add the options: what to do, and how to read or write a sheet."""
     add_assignment(parser)
     action = parser.add_mutually_exclusive_group()
     action.add_argument(
@@ -35,6 +36,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
+    """Write a sheet, read sheets, clear flags, or list what is left."""
     from psetkit.base.text import count, points
     from psetkit.gradebook.decisions import By, login_name
     from psetkit.sheets.overview import clear_flags, overview

@@ -6,10 +6,12 @@ from psetkit.commands import add_assignment, open_assignment
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    """Add the assignment, which is all that it takes."""
     add_assignment(parser)
 
 
 def run(args: Namespace) -> None:
+    """Write the report, and say whose work it leaves out."""
     from collections import Counter
     from os.path import relpath
 

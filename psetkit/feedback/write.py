@@ -13,7 +13,7 @@ from psetkit.base.files import fill_folder, regular_files, write_whole
 from psetkit.course import Course
 from psetkit.course.timestamp import SECRET, TIMESTAMP
 from psetkit.feedback.content import feedback_page
-from psetkit.feedback.names import feedback_names
+from psetkit.feedback.names import route_feedback
 from psetkit.gradebook.standing import load_standings
 from psetkit.pages.cells import CellRenderer, NeedsGrading, grade_again, graded_cells
 
@@ -28,6 +28,22 @@ class Feedback:
     pages: dict[str, Path] = field(default_factory=dict)
     provisional: list[str] = field(default_factory=list)
     archive: Path | None = None
+    by_hand: list[str] = field(default_factory=list)  # The LMS has no way to reach these.
+
+    def warnings(self, assignment: str) -> list[str]:
+        """What staff should know before they return the pages."""
+        lines = []
+        if self.by_hand:
+            lines.append(
+                "The LMS cannot deliver these, so send them yourself. They are in the zip under "
+                f"the student's id: {', '.join(self.by_hand)}."
+            )
+        if self.provisional:
+            lines.append(
+                f"Provisional, with marks awaited or a flag: {len(self.provisional)}. "
+                f"See `psetkit mark {assignment}`."
+            )
+        return lines
 
 
 def write_feedback(course: Course, assignment: str, students: list[str] | None = None) -> Feedback:
@@ -65,8 +81,10 @@ def write_feedback(course: Course, assignment: str, students: list[str] | None =
             if standing.status != "graded":
                 written.provisional.append(student)
         if students is None and written.pages:
-            write_whole(archive, _zipped(course, assignment, written.pages))
-            written.archive = archive
+            recipients = [standings[student] for student in written.pages]
+            routes = route_feedback(course, assignment, recipients, f"{assignment}-feedback.html")
+            write_whole(archive, _zipped(written.pages, routes.names))
+            written.archive, written.by_hand = archive, routes.by_hand
     if refused:
         raise PsetError(
             f"Feedback was written for {len(written.pages)} of "
@@ -111,10 +129,9 @@ def _exchange_files(course: Course, assignment: str, student: str) -> dict[str, 
     return files
 
 
-def _zipped(course: Course, assignment: str, pages: dict[str, Path]) -> bytes:
-    filename = f"{assignment}-feedback.html"
-    names, content = feedback_names(course, assignment, filename), io.BytesIO()
+def _zipped(pages: dict[str, Path], names: dict[str, str]) -> bytes:
+    content = io.BytesIO()
     with ZipFile(content, "w", ZIP_DEFLATED, compresslevel=1, strict_timestamps=False) as archive:
-        for student, page in pages.items():
-            archive.write(page, names.get(student, f"{student}/{filename}"))
+        for student, name in names.items():
+            archive.write(pages[student], name)
     return content.getvalue()

@@ -29,7 +29,7 @@ def connect(course: Course) -> Iterator[Connection]:
     """
     engine = _engine(_url(course))
     try:
-        with transaction(engine) as connection:
+        with _transaction(engine) as connection:
             if _lock_format(connection) == FORMAT:
                 yield connection
                 return
@@ -50,16 +50,7 @@ def open_book(course: Course, assignment: str, editor: By = IN_THE_FORMGRADER) -
 
 
 @contextmanager
-def open_gradebook(course: Course) -> Iterator[Gradebook]:
-    """nbgrader's own `Gradebook`."""
-    with connect(course):
-        pass
-    with _nbgraders(course) as gradebook:
-        yield gradebook
-
-
-@contextmanager
-def transaction(engine: Engine) -> Iterator[Connection]:
+def _transaction(engine: Engine) -> Iterator[Connection]:
     """All or nothing. On SQLite, no other writer comes between what it reads and what it writes."""
     with engine.begin() as connection:
         if engine.dialect.name == "sqlite":
@@ -89,22 +80,22 @@ def _lock_format(connection: Connection) -> int:
     return found
 
 
-def _nbgraders(course: Course) -> Gradebook:
+def _make_nbgraders_tables(course: Course) -> None:
     # A new gradebook runs the `alembic` command, which is on PATH only in an activated environment.
     path = os.pathsep.join([sysconfig.get_path("scripts"), os.environ.get("PATH", "")])
     with setenv(PATH=path):
         url = _url(course).render_as_string(hide_password=False)
-        return Gradebook(url, course.course_id)
+        Gradebook(url, course.course_id).close()
 
 
 def _upgrade(course: Course, engine: Engine) -> None:
     from psetkit.gradebook.migration import keep_copies, migrate
 
     with course.lock(".gradebook"):
-        with transaction(engine) as connection:
+        with _transaction(engine) as connection:
             if _lock_format(connection) == FORMAT:
                 return
         keep_copies(course, engine)
-        _nbgraders(course).close()
-        with transaction(engine) as connection:
+        _make_nbgraders_tables(course)
+        with _transaction(engine) as connection:
             migrate(course, connection)

@@ -172,7 +172,7 @@ def _read(
         if work:
             standing.result = work.result
             standing.comments = {q: m.manual_comment for q, m in marks.items() if m.manual_comment}
-            standing.late = rules.assess(student, work, receipts.get(standing.author))
+        standing.late = rules.assess(student, work, receipts.get(standing.author))
     return standings, works
 
 

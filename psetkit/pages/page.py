@@ -46,7 +46,7 @@ def environment() -> Environment:
         "moment": _moment,
         "percent": "{:.0%}".format,
     }
-    light, dark = _syntax_css("default"), _syntax_css("github-dark")
+    light, dark = _syntax_css("xcode"), _syntax_css("github-dark")
     css = f"{light}@media screen and (prefers-color-scheme: dark) {{{_UNCOLOURED}{dark}}}"
     templates.globals["syntax_css"] = Markup(css)
     return templates

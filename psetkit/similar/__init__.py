@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path, PurePosixPath
 
-from psetkit.authoring.source import source_notebooks
+from psetkit.authoring.solved import solve
+from psetkit.authoring.source import Source
 from psetkit.base.errors import PsetError
 from psetkit.base.files import regular_files, write_whole
 from psetkit.course import Course
@@ -63,10 +64,12 @@ def _other_work(tracer: Tracer, path: Path) -> Iterator[Sample]:
 
 
 def _solutions(course: Course, assignment: str, tracer: Tracer) -> Sample:
+    notebooks, modules = solve(Source(course, assignment))
     cells = [
         Piece(is_code(cell), cell["source"])
-        for notebook in source_notebooks(course, assignment).values()
+        for notebook in notebooks.values()
         for cell in notebook["cells"]
         if grading(cell).get("solution")
     ]
+    cells += [Piece(True, module.decode()) for module in modules.values()]
     return Sample("the solutions", "the solutions", tracer.own_cells(cells), in_class=False)

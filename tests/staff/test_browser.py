@@ -124,7 +124,7 @@ def test_a_running_formgrader_neither_shows_nor_saves_over_old_marks(tab, formgr
     course.psetkit("mark", "--read")
     alerts = []
     tab.on("dialog", lambda alert: (alerts.append(alert.message), alert.dismiss()))
-    assert type_in(tab, "#q5-extra-credit", "0.25").status == 409
+    assert type_in(tab, "#q5_extra_credit", "0.25").status == 409
     assert type_in(tab, "#q5-comment", "From a stale page").status == 409
     assert marked(course, "control") == (2, "From a sheet")
     assert "From a stale page" in course.psetkit("adjust", "--student", "control").out
@@ -241,7 +241,9 @@ def test_the_same_script_does_run_in_a_cell_that_was_not_made_inert(tab, formgra
 def test_the_formgraders_buttons_take_our_steps(tab, formgrader, course):
     def press(button):
         address = f"{formgrader}/formgrader/api/{button}"
-        outcome = tab.request.post(address, headers={"Authorization": "token test"}).json()
+        outcome = tab.request.post(
+            address, headers={"Authorization": "token test"}, timeout=0
+        ).json()
         assert outcome["success"], outcome
         return outcome["log"]
 
