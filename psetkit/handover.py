@@ -12,7 +12,6 @@ from typing import Any
 from nbconvert.exporters import NotebookExporter
 from nbgrader.converters import Autograde, GenerateAssignment, GenerateSolution, NbGraderException
 
-from psetkit.authoring.converters import refuse_unsupported
 from psetkit.base.errors import PsetError
 from psetkit.course import Course
 
@@ -67,7 +66,6 @@ def _run_step(converter: Any, course: Course, assignment: str) -> None:
         from psetkit.grade import grade
         from psetkit.grade.account import describe, raise_faults
 
-        refuse_unsupported(course, "Autograde")
         run = grade(course, assignment, students=students, force=converter.force)
         converter.log.info("%s", "\n".join(describe(run)))
         raise_faults(run)

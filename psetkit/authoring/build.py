@@ -4,6 +4,7 @@ import copy
 import logging
 import re
 from dataclasses import dataclass
+from itertools import dropwhile
 
 from nbformat import v4
 from nbgrader.converters import GenerateAssignment
@@ -21,6 +22,7 @@ from psetkit.model.notebook import (
     Cell,
     Notebook,
     Role,
+    carries_points,
     grade_id,
     grading,
     is_code,
@@ -116,6 +118,7 @@ def _build(course: Course, assignment: str, name: str, notebook: Notebook) -> Bu
     released["cells"] = [cell for cell in released["cells"] if Tag.CLAIM not in tags(cell)]
     for cell in released["cells"]:
         forget_notes(cell)
+    _let_run_all_finish(list(filter(is_code, released["cells"])))
     return Built(solution, master, notebook, released)
 
 
@@ -142,9 +145,15 @@ def _finish(cell: Cell) -> None:
             del cell["attachments"][picture]
     if not is_code(cell) and not grading(cell).get("solution"):
         notes(cell)["seal"] = seal(cell["source"])
-    if is_code(cell) and CHECK_LABEL.search(cell["source"]):
-        # "Run all" then carries on past a failed check, down to the summary.
-        cell["metadata"]["tags"] = sorted({*cell["metadata"].get("tags", ()), "raises-exception"})
+
+
+def _let_run_all_finish(code: list[Cell]) -> None:
+    """Let "Run all" carry on past an unanswered question, down to the summary."""
+    if any(CHECK_LABEL.search(cell["source"]) for cell in code):
+        for cell in dropwhile(
+            lambda c: not (grading(c).get("solution") or carries_points(c)), code
+        ):
+            cell["metadata"]["tags"] = sorted({*tags(cell), "raises-exception"})
 
 
 def _list_questions(course: Course, assignment: str, name: str, notebook: Notebook) -> None:

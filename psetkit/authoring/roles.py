@@ -32,7 +32,11 @@ _FLAGS = {
 }
 _TAGS = {tag.removeprefix("psetkit-"): tag for tag in Tag}
 _WORDS = [*_FLAGS, *_TAGS, "supplies"]
-_LINE = re.compile(r"^ *(?:#+|<!--) *((?i:cell)):? +(.+?) *(?:-->)? *(?:\n|\Z)", re.MULTILINE)
+# Read loosely, since a line that is missed can leave a claim or a model answer in plain sight.
+_LINE = re.compile(
+    r"^[^\S\n]*(?:#+|<!--)[^\S\n]*((?i:ce?l+s?)):?[^\S\n]+([^\n]+?)(?:-->)?[^\S\n]*(?:\n|\Z)",
+    re.MULTILINE,
+)
 _POINTS = re.compile(r"(\d+(?:\.\d+)?) points?")
 
 
@@ -41,7 +45,7 @@ def read_roles(notebook: Notebook, name: str = "The notebook") -> Notebook:
     for number, cell in enumerate(notebook["cells"], 1):
         for line in filter(_is_meant_for_us, list(_LINE.finditer(cell["source"]))):
             try:
-                _apply(cell, [part.strip() for part in line[2].split(",")], number)
+                _apply(cell, [" ".join(part.split()) for part in line[2].split(",")], number)
             except ValueError as error:
                 raise PsetError(f"{name}, cell {number}, `{line[0].strip()}`: {error}") from None
             cell["source"] = cell["source"].replace(line[0], "", 1).strip("\n")
@@ -78,8 +82,8 @@ def how_to_mark(cell: Cell, words: str) -> str:
 
 def _is_meant_for_us(line: re.Match[str]) -> bool:
     """`# CELL 3` and `# Cell for your notes` are ordinary comments."""
-    first = re.split(r"[ ,]", line[2])[0]
-    if line[1] == "CELL":
+    first = re.split(r"[\s,]", line[2])[0]
+    if line[1].isupper():
         return closest(first, _WORDS, likeness=0.75) is not None
     return first in _WORDS and len(line[2].partition(",")[0].split()) <= 2
 
@@ -90,12 +94,12 @@ def _apply(cell: Cell, parts: list[str], number: int) -> None:
         word, _, rest = part.partition(" ")
         if stated := _POINTS.fullmatch(part):
             points = float(stated[1]) if "." in stated[1] else int(stated[1])
-        elif word in _FLAGS and not kind and re.fullmatch(r"[A-Za-z0-9_-]*", rest.strip()):
-            kind, cell_id = word, rest.strip()
+        elif word in _FLAGS and not kind and re.fullmatch(r"[A-Za-z0-9_-]*", rest):
+            kind, cell_id = word, rest
         elif part in _TAGS:
             cell["metadata"]["tags"] = [*tags(cell), str(_TAGS[part])]
         elif word == "supplies" and rest:
-            cell["metadata"]["tags"] = [*tags(cell), SUPPLIES + rest.strip()]
+            cell["metadata"]["tags"] = [*tags(cell), SUPPLIES + rest]
         else:
             raise ValueError(
                 f"{part!r} is not understood. Write a role, an id and any points, such as "

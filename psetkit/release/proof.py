@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from psetkit.authoring.build import Built, build_notebooks, stub_module
 from psetkit.authoring.points import is_written, total
@@ -9,9 +10,10 @@ from psetkit.authoring.roles import Tag, tags
 from psetkit.authoring.source import Source
 from psetkit.base.text import count
 from psetkit.judge.jobs import Fault, Graded, ProofRun
-from psetkit.judge.pool import Judges, start_judges
+from psetkit.judge.pool import Judges, core_count, start_judges
 from psetkit.judge.spec import AssignmentSpec
 from psetkit.marking.known import Known
+from psetkit.model.edition import Edition
 from psetkit.model.notebook import Cell, Role, carries_points, grade_id, is_code, role
 from psetkit.model.skeleton import annotate
 from psetkit.release import reviews, trials
@@ -20,6 +22,13 @@ MOST_FOR_NONSENSE = 3
 # Some keys hardly move between draws, so a few of the source's numbers pass by chance.
 MOST_FOR_STALE = 0.25
 _IF_MEANT = f"If a check is meant to pay for this, add the line `### CELL {Tag.FREE_POINTS}` to it."
+
+
+class _Batch(NamedTuple):
+    """The answer cells, by their places in a notebook, whose known answers share one run."""
+
+    notebook: str
+    places: list[int]
 
 
 class Proof:
@@ -46,14 +55,15 @@ class Proof:
         for cell_id in dict.fromkeys(a.cell for a in self._known if a.cell not in answer_ids):
             self.problems.append(f"A known answer names {cell_id}, which is not an answer cell.")
         course, assignment = self._source.course, self._source.assignment
+        edition = spec.editions[0].edition
         with start_judges(course, assignment, spec, 2 + len(answer_ids), trusted=True) as judges:
             # A draw that fails here is spared the rest. Known answers rest on the solution too.
             self._prove_solution(
                 judges,
-                is_new_draw and spec.editions[0].edition.givens != self._source.edition.givens,
+                is_new_draw and edition.givens != self._source.edition.givens,
             )
             if not (self.problems or self.objections):
-                self._prove_answers(judges, spec)
+                self._prove_answers(judges, edition)
 
     def _prove_solution(self, judges: Judges, has_new_givens: bool) -> None:
         solutions = [self._trial("the solution of", n, c) for n, c in self._with_claims.items()]
@@ -64,7 +74,8 @@ class Proof:
         ]
         stale = list(self._stale_trials()) if has_new_givens else []
         printed = list(self._printed_trials()) if has_new_givens else []
-        graded = self._grade(judges, [*solutions, *stale, *printed, *blanks])
+        runs = [*solutions, *stale, *printed, *blanks]
+        graded = self._graded(runs, _run(judges, runs))
         if self.problems:
             return
         for run in solutions:
@@ -82,33 +93,66 @@ class Proof:
         if earned:
             self.objections.append(f"The printed figures earn {where}. {_IF_MEANT}")
 
-    def _prove_answers(self, judges: Judges, spec: AssignmentSpec) -> None:
-        source, nonsense, known = self._source, [], []
+    def _prove_answers(self, judges: Judges, edition: Edition) -> None:
+        source = self._source
         modules = {name: (text, stub_module(source, text)) for name, text in source.modules.items()}
+        nonsense = [
+            self._trial("nonsense in", name, cells)
+            for name, solved in self._solved.items()
+            if (cells := trials.nonsense_cells(solved, self._blank[name], modules))
+        ]
+        # Each run takes a share of the questions, so that the solution is not run for every one.
+        shares, batches = source.course.settings.jobs or core_count(), []
         for name, solved in self._solved.items():
-            if cells := trials.nonsense_cells(solved, self._blank[name], modules):
-                nonsense.append(self._trial("nonsense in", name, cells))
-            for index, cell in enumerate(solved):
-                answers = self._answers_to([cell], "right", "wrong") if is_code(cell) else []
-                if answers:
-                    cells = trials.known_cells(solved, index, answers, spec.editions[0].edition)
-                    run = self._trial(f"the known answers to {grade_id(cell)} in", name, cells)
-                    known.append((run, answers))
-        # Later questions have more to run first, so they start first.
-        graded = self._grade(judges, [*nonsense, *(run for run, _ in reversed(known))])
-        for run, answers in known:
-            if run.name in graded:
-                self.problems += reviews.review_known(answers, graded[run.name])
-        earned, where = reviews.best_earnings(
-            [graded[r.name] for r in nonsense if r.name in graded]
-        )
+            places = [n for n, cell in enumerate(solved) if self._known_to(cell)]
+            batches += [_Batch(name, places[n::shares]) for n in range(min(shares, len(places)))]
+        runs = [self._known_trial(batch, edition) for batch in batches]
+        outcomes = _run(judges, [*runs, *nonsense])
+        # One answer may have disturbed the next, so only a fault that shows alone is reported.
+        doubted = [
+            _Batch(batch.notebook, [place])
+            for batch, run in zip(batches, runs, strict=True)
+            for place in self._known_faults(batch, outcomes[run.name])
+        ]
+        runs = [self._known_trial(batch, edition) for batch in sorted(doubted)]
+        alone = _run(judges, runs)
+        for batch, run in zip(sorted(doubted), runs, strict=True):
+            self.problems += self._known_faults(batch, alone[run.name]).get(batch.places[0], [])
+        self._review_nonsense(list(self._graded(nonsense, outcomes).values()))
+
+    def _review_nonsense(self, runs: list[Graded]) -> None:
+        earned, where = reviews.best_earnings(runs)
         if earned > MOST_FOR_NONSENSE:
             self.problems.append(
                 f"Functions that return a constant, an argument or a sum of their arguments earn "
                 f"{count(earned, 'point')}, and may earn {MOST_FOR_NONSENSE}: {where}. {_IF_MEANT}"
             )
-        if nonsense:
+        if runs:
             self.earnings.insert(0, f"Nonsense earns {count(earned, 'point')}.")
+
+    def _known_to(self, cell: Cell) -> list[Known]:
+        is_answer = role(cell) == Role.ANSWER and is_code(cell)
+        return self._answers_to([cell], "right", "wrong") if is_answer else []
+
+    def _known_trial(self, batch: _Batch, edition: Edition) -> ProofRun:
+        solved = self._solved[batch.notebook]
+        answers = {place: self._known_to(solved[place]) for place in batch.places}
+        what = f"the known answers to {grade_id(solved[batch.places[0]])} in"
+        return self._trial(what, batch.notebook, trials.known_cells(solved, answers, edition))
+
+    def _known_faults(self, batch: _Batch, outcome: Graded | Fault) -> dict[int, list[str]]:
+        """By the place of an answer cell, what is wrong with how its known answers fared."""
+        solved, faults = self._solved[batch.notebook], {}
+        if isinstance(outcome, Fault):
+            failed = "Grading the known answers to {} failed: {}".format
+            return {n: [failed(grade_id(solved[n]), outcome.message)] for n in batch.places}
+        outcomes = reviews.automatic(outcome)
+        for place in batch.places:
+            cells = trials.cells_to_judge(solved, place)
+            checks = sum(role(cell) in (Role.CHECK, Role.TEST) for cell in cells)
+            if found := list(reviews.review_known(self._known_to(solved[place]), checks, outcomes)):
+                faults[place] = found
+        return faults
 
     def _stale_trials(self) -> Iterator[ProofRun]:
         for name, stages in build_notebooks(self._source, self._source.edition).items():
@@ -136,8 +180,10 @@ class Proof:
         solved_modules = {name: self._source.support[name] for name in self._source.modules}
         return ProofRun(f"{what} {notebook}", cells, solved_modules)
 
-    def _grade(self, judges: Judges, runs: list[ProofRun]) -> dict[str, Graded]:
-        outcomes = {run.name: outcome for run, outcome in judges.map(runs)}
+    def _graded(
+        self, runs: list[ProofRun], outcomes: dict[str, Graded | Fault]
+    ) -> dict[str, Graded]:
+        """The runs that were graded, by name. Each of the others is a problem."""
         graded = {}
         for run in runs:
             if isinstance(outcome := outcomes[run.name], Fault):
@@ -145,3 +191,7 @@ class Proof:
             else:
                 graded[run.name] = outcome
         return graded
+
+
+def _run(judges: Judges, runs: list[ProofRun]) -> dict[str, Graded | Fault]:
+    return {run.name: outcome for run, outcome in judges.map(runs)}

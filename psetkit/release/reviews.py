@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from itertools import islice
 
 from psetkit.authoring.roles import Tag, how_to_mark, place, tags
 from psetkit.judge.jobs import Graded
@@ -9,11 +10,13 @@ from psetkit.marking.known import Known
 from psetkit.model.notebook import Cell, Role, carries_points, notes, parse_notebook, role
 from psetkit.model.result import CellResult
 
+Outcomes = Iterator[tuple[Cell, CellResult]]
+
 
 def review_solution(graded: Graded) -> Iterator[str]:
     """The solution must run, and earn every automatic point."""
     cells = _cells(graded)
-    lost = [(c, r) for c, r in _automatic(graded) if _losses(r) and not _may_fail(c)]
+    lost = [(c, r) for c, r in automatic(graded) if _losses(r) and not _may_fail(c)]
     # As in nbgrader, an ordinary assignment's cells may fail if that costs no point.
     if lost or any(role(cell) == Role.CHECK or Tag.CLAIM in tags(cell) for cell in cells):
         for cell in cells:
@@ -37,7 +40,7 @@ def false_claims(graded: Graded) -> Iterator[str]:
 
 def review_blank(graded: Graded) -> Iterator[str]:
     """A blank must earn nothing, and fail every visible check."""
-    for cell, result in _automatic(graded):
+    for cell, result in automatic(graded):
         if Tag.FREE_POINTS in tags(cell):
             continue
         advice = how_to_mark(cell, Tag.FREE_POINTS)
@@ -47,12 +50,13 @@ def review_blank(graded: Graded) -> Iterator[str]:
             yield f"The visible check in cell {result.id} passes on a blank notebook. {advice}"
 
 
-def review_known(answers: list[Known], graded: Graded) -> Iterator[str]:
-    """A right answer must pass. A wrong one must lose points, and be told why."""
-    outcomes = _automatic(graded)
-    each = len(outcomes) // len(answers)
+def review_known(answers: list[Known], checks: int, outcomes: Outcomes) -> Iterator[str]:
+    """A right answer must pass. A wrong one must lose points, and be told why.
+
+    Each answer takes the next `checks` outcomes.
+    """
     for number, answer in enumerate(answers):
-        own = outcomes[number * each : (number + 1) * each]
+        own = list(islice(outcomes, checks))
         results = [result for _, result in own]
         losses = "; ".join(filter(None, map(_losses, results)))
         named = [finding.misconception for result in results for finding in result.findings]
@@ -75,7 +79,7 @@ def review_known(answers: list[Known], graded: Graded) -> Iterator[str]:
 
 def best_earnings(runs: list[Graded]) -> tuple[float, str]:
     """The points earned in all, taking each check's best try, and the tests that gave them."""
-    results = [result for graded in runs for _, result in _automatic(graded) if result.score]
+    results = [result for graded in runs for _, result in automatic(graded) if result.score]
     best = {result.id: result for result in sorted(results, key=lambda r: r.score or 0)}
     total = math.fsum(result.score or 0 for result in best.values())
     return total, "; ".join(map(_earnings, best.values()))
@@ -87,9 +91,10 @@ def _cells(graded: Graded) -> list[Cell]:
     return cells
 
 
-def _automatic(graded: Graded) -> list[tuple[Cell, CellResult]]:
+def automatic(graded: Graded) -> Outcomes:
+    """Each cell that was scored automatically, with its result."""
     pairs = zip(filter(carries_points, _cells(graded)), graded.result.cells, strict=True)
-    return [(cell, result) for cell, result in pairs if result.kind == "automatic"]
+    return ((cell, result) for cell, result in pairs if result.kind == "automatic")
 
 
 def _error(cell: Cell) -> str:

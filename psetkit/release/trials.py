@@ -18,6 +18,11 @@ from psetkit.model.notebook import Cell, Role, carries_points, grade_id, is_code
 # What a nonsense function returns, in terms of its arguments.
 NONSENSE = ("0", "1", "{first}", "{last} * 1000 + 0.5", "{total}")
 _REMEMBER = "_solved = dict(globals())"
+_RESTORE = """
+for _name in globals().keys() - _solved.keys() - {"_solved", "_name"}:
+    del globals()[_name]
+globals().update({_name: _solved[_name] for _name in _solved.keys() - {"_solved"}})
+"""
 _REPLACE_IN_MODULE = """
 import importlib as _importlib
 _module = vars(_importlib.import_module({module!r}))
@@ -43,21 +48,31 @@ def without_claims(cells: list[Cell]) -> list[Cell]:
 
 
 def known_cells(
-    solved: list[Cell], index: int, answers: list[Known], edition: Edition
+    solved: list[Cell], answers: dict[int, list[Known]], edition: Edition
 ) -> list[Cell]:
-    """The solution up to a question, then each answer to it in turn with the question's checks."""
-    cell = solved[index]
+    """The solution, pausing at each of these places to try its known answers in turn."""
+    cells: list[Cell] = []
+    done = 0
+    for index, known in answers.items():
+        cell = solved[index]
+        cells += [*_lead(solved, done, index), _code(_REMEMBER)]
+        forget = _forget(defined_by(cell) - defined_by(*solved[:index]))
+        for answer in known:
+            variant = cell | {"source": with_answer(cell["source"], answer.text, edition)}
+            cells += copy.deepcopy([forget, variant, *cells_to_judge(solved, index)])
+        cells.append(_code(_RESTORE))
+        done = index
+    return cells
+
+
+def cells_to_judge(solved: list[Cell], index: int) -> list[Cell]:
+    """The code after an answer cell, as far as the last check of its question."""
     rest = [c for c in solved[index:] if is_code(c)]
     first = next((n for n, c in enumerate(rest) if carries_points(c)), 0)
     tail = rest[: first + 1] + list(takewhile(lambda c: role(c) != Role.ANSWER, rest[first + 1 :]))
     while len(tail) > 1 and not carries_points(tail[-1]):
         tail.pop()
-    cells = _lead(solved, index)
-    forget = _forget(defined_by(cell) - defined_by(*cells))
-    for answer in answers:
-        variant = cell | {"source": with_answer(cell["source"], answer.text, edition)}
-        cells += copy.deepcopy([forget, variant, *tail[1:]])
-    return cells
+    return tail[1:]
 
 
 def nonsense_cells(
@@ -84,9 +99,9 @@ def nonsense_cells(
                     names |= names_bound(statement)
         if checks := _checks_of(solved, names, of_modules=bool(modules)):
             answers = _answer_names(solved)
-            cells += [_code("globals().update(_solved)"), _forget(answers & names), *code]
+            cells += [_code(_RESTORE), _forget(answers & names), *code]
             cells += [_forget(answers - names), *checks]
-    return [*_lead(solved, len(solved)), _code(_REMEMBER), *cells] if cells else []
+    return [*_lead(solved), _code(_REMEMBER), *cells] if cells else []
 
 
 def stale_cells(solved: list[Cell], solved_source: list[Cell]) -> list[Cell]:
@@ -101,9 +116,9 @@ for _name in {sorted(names)}:
         globals()[_name] = _solved[_name]
 """
     return [
-        *_lead(solved_source, len(solved_source)),
+        *_lead(solved_source),
         _code(_REMEMBER),
-        *_lead(solved, len(solved)),
+        *_lead(solved),
         _code(restore),
         *_checks_of(solved, names),
     ]
@@ -119,17 +134,17 @@ def printed_cells(solved: list[Cell], answers: list[Known]) -> list[Cell]:
             rounds.append(answer.text)
         else:
             rounds[index] += f"\n{answer.text}"
-    cells = _lead(solved, len(solved))
+    cells = _lead(solved)
     for code in rounds:
         cells += [_forget(_answer_names(solved)), _code(code)]
         cells += _checks_of(solved, names_defined(code))
     return cells
 
 
-def _lead(solved: list[Cell], end: int) -> list[Cell]:
-    """The solution's code before a place, without its checks and the cells that only draw."""
+def _lead(solved: list[Cell], start: int = 0, end: int | None = None) -> list[Cell]:
+    """The solution's code between two places, without its checks and the cells that only draw."""
     lead = []
-    for index, cell in enumerate(solved[:end]):
+    for index, cell in enumerate(solved[start:end], start):
         if is_code(cell) and role(cell) not in (Role.CHECK, Role.TEST):
             draws = role(cell) == Role.OPEN and "plt.show()" in cell["source"]
             if not draws or any(defined_by(cell) & needed_by(c) for c in solved[index + 1 :]):

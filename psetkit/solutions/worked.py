@@ -48,6 +48,7 @@ def worked_solutions(source: Source) -> Solved:
     for notebook in notebooks.values():
         notebook["cells"] = _worth_reading(annotate(notebook, {}, tests)["cells"])
     runs = [ProofRun(name, _cells_to_run(notebook)) for name, notebook in notebooks.items()]
+    may_raise = {cell["source"] for cell in source.cells if "raises-exception" in tags(cell)}
     # The source's files hold the modules' solutions.
     spec = AssignmentSpec.of(released, {name: {} for name in released}, tests, source.support)
     with start_judges(course, assignment, spec, len(runs), trusted=True) as judges:
@@ -55,7 +56,7 @@ def worked_solutions(source: Source) -> Solved:
             if isinstance(outcome, Fault):
                 raise PsetError(f"The solution of {run.name} could not be run: {outcome.message}")
             (content,) = outcome.notebooks.values()
-            _take_outputs(notebooks[run.name], parse_notebook(content)["cells"])
+            _take_outputs(notebooks[run.name], parse_notebook(content)["cells"], may_raise)
     for notebook in notebooks.values():
         notebook["cells"] = list(map(_tidied, notebook["cells"]))
     *_, last = notebooks.values()
@@ -103,10 +104,10 @@ def _is_literal(statement: ast.stmt) -> bool:
     return isinstance(statement, ast.Assign) and isinstance(statement.value, ast.Constant)
 
 
-def _take_outputs(notebook: Notebook, run: list[Cell]) -> None:
+def _take_outputs(notebook: Notebook, run: list[Cell], may_raise: set[str]) -> None:
     code = filter(is_code, notebook["cells"])
     for number, (cell, ran, shown) in enumerate(zip(code, run[::2], run[1::2], strict=True), 1):
-        if (error := notes(ran).get("error")) and "raises-exception" not in tags(cell):
+        if (error := notes(ran).get("error")) and cell["source"] not in may_raise:
             where = grade_id(cell) or f"code cell {number}"
             raise PsetError(f"The solution fails in {where}: {error}")
         cell["outputs"] = safe_outputs(ran["outputs"] + shown["outputs"])

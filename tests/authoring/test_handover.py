@@ -4,8 +4,10 @@ import json
 import shutil
 import zipfile
 
+import nbformat
 import pytest
-from kit import Kit, code_cell
+from kit import Kit, cell_of, code_cell, insert_after
+from nbclient import NotebookClient
 from nbgrader.apps.api import NbGraderAPI
 from nbgrader.converters import Autograde, GenerateFeedback, NbGraderException
 
@@ -78,3 +80,16 @@ def test_a_handout_lists_packages_by_the_names_that_pip_knows(kit):
     assert any("unheard" in line for line in lines)
     assert "libomp" in guide and "torch" not in guide
     assert "nothing to hand in" in guide and "hidden tests" not in guide
+
+
+def test_run_all_reaches_the_summary_of_a_blank(kit):
+    notebook = nbformat.read(kit.path("release"), 4)
+    cell_of(notebook, "q2-answer")["source"] = "pond = area(RADIUS)"
+    NotebookClient(notebook).execute()
+    assert "0 of 4" in cell_of(notebook, "summary")["outputs"][0]["text"]
+
+
+def test_validate_copes_with_a_copied_cell(kit):
+    notebook = kit.solved()
+    insert_after(notebook, "q2-answer", cell_of(notebook, "q2-answer") | {"id": "copy"})
+    assert "Success" in kit.nbgrader("validate", kit.submit("ada", notebook)).out

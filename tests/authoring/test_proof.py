@@ -208,3 +208,10 @@ def test_an_unreadable_folder_is_named_with_its_setting(kit, tmp_path):
     add_cells(kit, "q1", reads, code_cell("len(rows)"))
     first, *rest = kit.psetkit("release", ok=False).err.split("\n- ")[1:]
     assert "cell 6" in first and "big.csv" in first and "c.PsetKit.shared_folders" in rest[-1]
+
+
+def test_a_known_answer_that_disturbs_later_ones_is_no_fault(kit):
+    spoiler = 'wrong("q1-answer", "math.pi = 3\\narea = lambda r: 7", says="")'
+    edit_tests(kit, "says=CIRCUMFERENCE),", f"says=CIRCUMFERENCE), {spoiler},")
+    kit.configure("c.PsetKit.jobs = 1")
+    assert "5 right and 6 wrong" in kit.psetkit("release").out

@@ -82,6 +82,19 @@ def test_a_role_may_follow_a_magic_and_other_comments_stay(released):
 
 
 @pytest.mark.parametrize(
+    "line",
+    [
+        "<!--CELL written d,1 point-->",
+        "<!-- cell: written d, 1 point -->\r",
+        "<!-- CEL\twritten\xa0d , 1  points -->",
+    ],
+)
+def test_a_loosely_typed_line_still_hides_the_answer(released, line):
+    skeleton = released([f"{line}\nBecause."])
+    assert (points_of(skeleton), text_of(skeleton)) == ({"d": 1}, "YOUR ANSWER HERE")
+
+
+@pytest.mark.parametrize(
     ("line", "told"),
     [
         ("### CELL anwser a", "'anwser a' is not understood"),
