@@ -2,13 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, Self, TypeVar
 from weakref import WeakKeyDictionary
 
 from psetkit.marking.answers import Answers
+from psetkit.marking.objects import HandleExpired
 from psetkit.marking.slips import is_near_number, is_no_attempt
-from psetkit.marking.verdict import Halted, Misconception, Unanswered, Wrong
+from psetkit.marking.verdict import Halted, Misconception, Unanswered, Wrong, all_carry
 from psetkit.model.result import Measure
 from psetkit.sandbox.host.session import Session
 from psetkit.selfcheck.units import Unit
@@ -89,7 +91,8 @@ class Carrying(Answers):
         self, name: str, message: str, misconception: Misconception, credit: float = 0.0
     ) -> None:
         """Fail the test, unless another answer in this check cell has paid for the same slip."""
-        self._charge_named(name, message, [misconception], credit)
+        slips = [misconception] if misconception.carries else []
+        self._charge(name, Wrong(message, misconception, credit), slips)
 
     def number(self, name: str, unit: Unit = "") -> float:
         """The number that the name holds. A `unit` that is given once holds for later readings."""
@@ -114,11 +117,10 @@ class Carrying(Answers):
         return self.result(name, *args)
 
     def _charge_named(
-        self, name: str, message: str, named: Sequence[Misconception], credit: float = 0.0
+        self, name: str, message: str, named: Sequence[Misconception], is_attempt: bool
     ) -> None:
-        """As `charge`, for an answer that each of several misconceptions would explain."""
-        slips = [misconception for misconception in named if misconception.carries]
-        self._charge(name, Wrong(message, named[0], credit), slips)
+        """As `charge`, where several misconceptions may fit. A placeholder is always charged."""
+        self._charge(name, Wrong(message, named[0]), named if is_attempt else [])
 
     def _charge(self, name: str, failure: Wrong, slips: Sequence[Hashable]) -> None:
         """Raise the failure, unless another name has paid for one of the slips that explain it."""
@@ -164,21 +166,23 @@ class Carrying(Answers):
     def _require_attempt(self, name: str) -> bool:
         """Fail if the answer is known to be nonsense. Return whether anything is known of it."""
         marking = self._markings[name]
-        if marking.checks or name in self._vetted:
-            is_attempt = self._vet(name, marking.checks)
+        if marking.checks and name not in self._vetted:
+            # A check whose cases held handles cannot be made again in a later cell.
+            with suppress(HandleExpired):
+                self._vet(name, marking.checks)
+        if name in self._vetted:
+            is_attempt = self._vetted[name]
         elif marking.misconceptions:
-            is_attempt = all(misconception.carries for misconception in marking.misconceptions)
+            is_attempt = all_carry(marking.misconceptions)
         else:
             return marking.passed and not marking.failed
         if not is_attempt:
             raise Wrong(f"`{name}` is too far from the right answer to carry forward.")
         return True
 
-    def _vet(self, name: str, checks: list[IsAttempt]) -> bool:
-        if name not in self._vetted:
-            following, self._following = self._following, name
-            try:
-                self._vetted[name] = all(check(self) for check in checks)
-            finally:
-                self._following = following
-        return self._vetted[name]
+    def _vet(self, name: str, checks: list[IsAttempt]) -> None:
+        following, self._following = self._following, name
+        try:
+            self._vetted[name] = all(check(self) for check in checks)
+        finally:
+            self._following = following

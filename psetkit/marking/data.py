@@ -7,10 +7,10 @@ import numpy as np
 
 from psetkit.marking.carrying import FOLLOWED, Carrying
 from psetkit.marking.cases import Examples
-from psetkit.marking.slips import Cases, is_near_array, is_near_function, is_no_attempt
+from psetkit.marking.slips import Cases, is_constant, is_near_array, is_near_function
 from psetkit.marking.tables import Comparison
 from psetkit.marking.tolerance import entries_agree
-from psetkit.marking.verdict import PER_CENT, PER_CENT_CREDIT, Misconception, Wrong
+from psetkit.marking.verdict import PER_CENT, PER_CENT_CREDIT, Misconception, Wrong, all_carry
 from psetkit.marking.wording import call_text
 
 
@@ -55,12 +55,13 @@ class DataChecks(Carrying):
         def is_attempt(results: list[Any]) -> bool:
             if any(equal(results, right) for right in rights):
                 return True
-            if named := explaining(results):
-                return all(misconception.carries for misconception in named)
             theirs, ours = zip(*map(compare.numbers, results, keys), strict=True)
+            if named := explaining(results):
+                numbers = np.concatenate(theirs)
+                return all_carry(named) and (numbers.size < 2 or not is_constant(numbers))
             if cases is None:
                 return is_near_array(theirs[0], ours[0])
-            return not is_no_attempt(results, cases) and is_near_function(
+            return is_near_function(
                 theirs, lambda *args: compare.numbers(*[key(*_copies(args))] * 2)[1], cases
             )
 
@@ -72,7 +73,7 @@ class DataChecks(Carrying):
         if equal(given, keys):
             return
         named = explaining(given)
-        if follows and all(misconception.carries for misconception in named):
+        if follows and all_carry(named):
             own = (lambda: [[follows()]]) if cases is None else (lambda: [values_of(follows)])
             rights += self._follow(name, own, is_attempt)
             if any(equal(given, right) for right in rights[1:]):
@@ -86,7 +87,7 @@ class DataChecks(Carrying):
         if fraction and all(_in_per_cent(compare, *pair) for pair in zip(given, keys, strict=True)):
             return self.charge(name, stated, PER_CENT, PER_CENT_CREDIT)
         if named:
-            return self._charge_named(name, stated, named)
+            return self._charge_named(name, stated, named, is_attempt(given))
         raise Wrong(f"{stated} {hint}".strip())
 
     def _simplest_difference(

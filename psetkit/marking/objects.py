@@ -85,6 +85,10 @@ class Handle(Opaque):
         return f"<{self.type_name}>"
 
 
+class HandleExpired(RuntimeError):
+    """A test used a handle that the tests of another check cell made."""
+
+
 class _NoLength(Wrong, TypeError):
     """`list(handle)` asks for a length first, and carries on after a `TypeError`."""
 
@@ -176,7 +180,7 @@ class Link:
                 "Make it in their process with `student.make`."
             )
         if handle._link is not self:
-            raise RuntimeError("A handle lasts only for the tests of one check cell.")
+            raise HandleExpired("A handle lasts only for the tests of one check cell.")
         if handle._generation != self._session.generation:
             raise Halted(f"`{handle._label}` was lost when your code had to be stopped.")
         return handle._number

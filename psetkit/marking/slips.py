@@ -7,9 +7,10 @@ from itertools import combinations
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from psetkit.marking.tolerance import WORKING_ERROR, accepts
+from psetkit.marking.tracing import term_of
 from psetkit.selfcheck.formula import Formula, Term
 
 Values = NDArray[np.float64]
@@ -65,57 +66,88 @@ def is_near_array(given: Values, key: Values) -> bool:
 
     Among many entries, any constant factor or added constant shows as a slip.
     """
-    if given.shape != key.shape or (_is_constant(given) and not _is_constant(key)):
+    if given.shape != key.shape or not key.size:
         return False
-    if _is_constant(key):
-        return _is_constant(given) and is_near_number(given.flat[0], key.flat[0])
+    if is_constant(given) or is_constant(key):
+        both = is_constant(given) and is_constant(key)
+        return both and is_near_number(given.flat[0], key.flat[0])
     with np.errstate(all="ignore"):
         factor = np.median((given / key)[np.isfinite(key) & (key != 0)])
         shift = np.median((given - key)[np.isfinite(key)])
+        middle = np.nanmedian(key)
         return (
             matches(given, key, NEAR)
             or matches(given, key * factor)
-            or matches(given - shift - np.nanmean(key), key - np.nanmean(key))
-            or any(matches(given, slip(key)) for slip in SLIPS.values())
+            or matches(given - shift - middle, key - middle)
+            or any(
+                _explains(slip(key), given)
+                for slip in [*SLIPS.values(), np.ceil, np.floor, np.round]
+            )
         )
 
 
 def is_near_function(results: Sequence[Any], key: Callable[..., Any], cases: Cases) -> bool:
-    """Whether the results are near the key's, or are the key's with a slip in one argument."""
+    """Whether the results are near the key's, or the key's with a slip in an argument or term."""
+    if is_no_attempt(results, cases):
+        return False
     # The first cases are the simplest, where different functions most often agree.
     given, cases = _joined(results[-CASES_TRIED:]), cases[-CASES_TRIED:]
-    if is_near_array(given, _joined([key(*args) for args in cases])):
-        return True
-    for changed in _with_one_slip(cases):
-        with warnings.catch_warnings(action="ignore"):
-            try:
-                values = _joined([key(*args) for args in changed])
-            except Exception:  # The key was not written for these arguments.
-                continue
-        if matches(given, values) or matches(given, -values):
-            return not _is_constant(given)
-    return False
+    symbols = [f"x{place}" for place in range(len(cases[0]))]
+    points = [dict(zip(symbols, args, strict=False)) for args in cases]
+    return _has_slip_in_argument(given, key, cases) or _has_slip_in_term(
+        given, term_of(key, symbols), points
+    )
 
 
 def is_near_formula(
     values: Sequence[float], key: Formula, points: Sequence[Mapping[str, float]]
 ) -> bool:
-    """Whether a formula is near the key as a function, or is the key with a slip in one term."""
-    given = np.asarray(values)
-    for term in _terms_with_one_slip(key.term):
-        with suppress(ArithmeticError, ValueError), np.errstate(all="ignore"):
-            if matches(given, np.array(list(map(Formula(term), points)))):
-                return not _is_constant(given)
-    cases = [list(at.values()) for at in points]
-    return is_near_function(values, lambda *at: key(dict(zip(points[0], at, strict=True))), cases)
+    """As `is_near_function`, for a formula's values at these points."""
+
+    def function(*args: float) -> float:
+        return key(dict(zip(points[0], args, strict=True)))
+
+    given, cases = _joined(values), [list(at.values()) for at in points]
+    return _has_slip_in_argument(given, function, cases) or _has_slip_in_term(
+        given, key.term, points
+    )
 
 
 def is_no_attempt(results: Sequence[Any], cases: Cases) -> bool:
     """Whether a function returns a constant, or hands back one of its arguments."""
     given = _joined(results)
-    if len(given) > 1 and _is_constant(given):
+    for column in zip(*cases, strict=False):
+        with suppress(TypeError, ValueError):
+            if matches(given, _joined(column)):
+                return True
+    return len(given) > 1 and is_constant(given)
+
+
+def _has_slip_in_argument(given: Values, key: Callable[..., Any], cases: Cases) -> bool:
+    if is_near_array(given, _joined([key(*args) for args in cases])):
         return True
-    return any(all(map(np.array_equal, results, column)) for column in zip(*cases, strict=False))
+    for changed in _with_one_slip(cases):
+        # The key was not written for these arguments, so it may fail in any way.
+        with warnings.catch_warnings(action="ignore"), suppress(Exception):
+            values = _joined([key(*args) for args in changed])
+            if _explains(values, given) or _explains(-values, given):
+                return True
+    return False
+
+
+def _has_slip_in_term(
+    given: Values, key: Term | None, points: Sequence[Mapping[str, float]]
+) -> bool:
+    for term in () if key is None else _terms_with_one_slip(key):
+        with suppress(ArithmeticError, TypeError, ValueError), np.errstate(all="ignore"):
+            if _explains(np.array(list(map(Formula(term), points))), given):
+                return True
+    return False
+
+
+def _explains(slipped: Values, given: Values) -> bool:
+    """A slip that leaves a constant explains nothing: any placeholder would match one."""
+    return matches(given, slipped) and not is_constant(slipped)
 
 
 def matches(given: Values, target: Values, within: float = WORKING_ERROR) -> bool:
@@ -129,8 +161,9 @@ def matches(given: Values, target: Values, within: float = WORKING_ERROR) -> boo
 
 def _with_one_slip(cases: Cases) -> Iterator[Iterator[list[Any]]]:
     places = range(min(map(len, cases)))
+    slips: list[Callable[[Any], Any]] = [*INNER_SLIPS, np.transpose]
     for place in places:
-        for slip in [*INNER_SLIPS, np.transpose]:
+        for slip in slips:
             yield ([*args[:place], slip(args[place]), *args[place + 1 :]] for args in cases)
     for first, second in combinations(places, 2):
         swap = {first: second, second: first}
@@ -149,5 +182,8 @@ def _joined(results: Sequence[Any]) -> Values:
     return np.concatenate([np.asarray(result, dtype=float).ravel() for result in results])
 
 
-def _is_constant(values: Values) -> bool:
-    return len(np.unique(values[np.isfinite(values)])) <= 1
+def is_constant(values: ArrayLike) -> bool:
+    """Whether the finite values are all the same, but for floating-point error."""
+    finite = np.asarray(values, float)
+    finite = finite[np.isfinite(finite)]
+    return np.allclose(finite, finite[:1], rtol=1e-9, atol=0)

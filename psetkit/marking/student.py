@@ -13,15 +13,16 @@ from psetkit.marking.cases import Examples
 from psetkit.marking.data import DataChecks
 from psetkit.marking.objects import cannot_cross
 from psetkit.marking.slips import (
+    PLACEHOLDERS,
     Cases,
+    is_constant,
     is_near_formula,
     is_near_function,
     is_near_number,
-    is_no_attempt,
     slip_in_number,
 )
 from psetkit.marking.tolerance import accepts, first_disagreement, is_rounded, noise_among
-from psetkit.marking.verdict import PER_CENT, PER_CENT_CREDIT, Misconception, Wrong
+from psetkit.marking.verdict import PER_CENT, PER_CENT_CREDIT, Misconception, Wrong, all_carry
 from psetkit.marking.wording import call_text
 from psetkit.model.result import Measure
 from psetkit.selfcheck.formula import Formula, to_formula
@@ -61,22 +62,22 @@ class Student(DataChecks):
             if is_right(number):
                 return True
             if named := explaining(number):
-                return number != 0 and all(misconception.carries for misconception in named)
+                return number not in PLACEHOLDERS and all_carry(named)
             return any(is_near_number(number, right) for right in rights)
 
         self._remember(name, lambda student: is_attempt(student.number(name)))
         try:
             given = self.number(name, unit)
-        except Wrong as failure:
+        except Wrong as unread:
             # With no unit stated, only a person can say whether "19.6 m²" is 19.6.
-            refusal = failure.__context__
+            refusal = unread.__context__
             if not unit and isinstance(refusal, UnknownUnit) and is_right(refusal.number):
-                cannot_cross(str(failure))
+                cannot_cross(str(unread))
             raise
         if is_right(given):
             return
         named = explaining(given)
-        if follows and all(misconception.carries for misconception in named):
+        if follows and all_carry(named):
             own = self._follow(name, lambda: _numbers(follows()), is_attempt)
             rights += [value for value in own if math.isfinite(value) and value != 0]
             if is_right(given):
@@ -86,7 +87,7 @@ class Student(DataChecks):
         if fraction and given != 0 and is_right(given / 100):
             return self.charge(name, f"{stated}.", PER_CENT, PER_CENT_CREDIT)
         if named:
-            return self._charge_named(name, f"{stated}.", named)
+            return self._charge_named(name, f"{stated}.", named, is_attempt(given))
         if given == float(f"{key:.1g}"):
             hint = ROUNDED_TOO_FAR
         failure = Wrong(f"{stated}, which is not right. {hint}".strip())
@@ -114,15 +115,14 @@ class Student(DataChecks):
                 if first_disagreement(results, [mistaken(*a) for a in cases], decimals) is None
             ]
 
-        def is_attempt(student: Student) -> bool:
-            results = student.results(name, cases)
+        def is_attempt(results: list[float]) -> bool:
             if first_disagreement(results, keys, decimals) is None:
                 return True
             if named := explaining(results):
-                return all(misconception.carries for misconception in named)
-            return not is_no_attempt(results, cases) and is_near_function(results, key, cases)
+                return all_carry(named) and not is_constant(results)
+            return is_near_function(results, key, cases)
 
-        self._remember(name, is_attempt)
+        self._remember(name, lambda student: is_attempt(student.results(name, cases)))
         returned = self.results(name, cases)
         if first_disagreement(returned, keys, decimals) is None:
             return
@@ -130,7 +130,7 @@ class Student(DataChecks):
         if fraction and first_disagreement(returned, [100 * k for k in keys], 2) is None:
             return self.charge(name, f"{stated}.", PER_CENT, PER_CENT_CREDIT)
         if named := explaining(returned):
-            return self._charge_named(name, f"{stated}.", named)
+            return self._charge_named(name, f"{stated}.", named, is_attempt(returned))
         if any(returned) and all(map(is_rounded, returned, keys)):
             hint = "It is rounded too far: return the result unrounded."
         raise Wrong(f"{stated}, which is not right. {hint}".strip())
@@ -187,7 +187,7 @@ class Student(DataChecks):
             if is_right(values):
                 return True
             if named := explaining(values):
-                return _varies(values) and all(misconception.carries for misconception in named)
+                return all_carry(named) and not is_constant(values)
             return is_near_formula(values, right, points)
 
         self._remember(name, lambda s: is_attempt(values_of(s.formula(name, list(symbols)))))
@@ -195,14 +195,14 @@ class Student(DataChecks):
         if is_right(given):
             return
         named = explaining(given)
-        if follows and _varies(given) and all(misconception.carries for misconception in named):
+        if follows and all_carry(named) and not is_constant(given):
             rights += self._follow(name, lambda: [_numbers(list(map(follows, points)))], is_attempt)
             if is_right(given):
                 self.remark = FOLLOWED
                 return
         stated = f"`{name}` is not equivalent to the right formula."
         if named:
-            return self._charge_named(name, stated, named)
+            return self._charge_named(name, stated, named, is_attempt(given))
         raise Wrong(f"{stated} {hint}".strip())
 
     def measure(
@@ -270,7 +270,3 @@ def _numbers(values: Any) -> list[float]:
 
 def _equal(given: list[float], target: list[float]) -> bool:
     return bool(np.allclose(given, target, rtol=1e-7, atol=1e-12))
-
-
-def _varies(values: list[float]) -> bool:
-    return len({f"{value:.6g}" for value in values}) > 1

@@ -84,7 +84,7 @@ class Comparison:
 
         if isinstance(key, pd.Series):
             if isinstance(given, pd.DataFrame) and given.shape[1] == 1:
-                given = given.iloc[:, 0]
+                given = given.squeeze(axis=1)
             elif isinstance(given, dict):
                 given = pd.Series(given)
             elif not isinstance(given, pd.Series) and key.index.equals(pd.RangeIndex(len(key))):

@@ -1,5 +1,6 @@
 """How a hidden test says no."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 
@@ -14,6 +15,11 @@ class Misconception:
     name: str
     advice: str
     carries: bool = True
+
+
+def all_carry(misconceptions: Iterable[Misconception]) -> bool:
+    """Whether each of these is a slip, which may be carried forward."""
+    return all(misconception.carries for misconception in misconceptions)
 
 
 PER_CENT = Misconception(

@@ -21,6 +21,7 @@ from psetkit.sandbox.wire_times import TIME_TYPES, pack_time, unpack_time
 
 HEADER_BYTES = 4
 MAX_MESSAGE_BYTES = 32 * 2**20
+MAX_DECODED_BYTES = 8 * MAX_MESSAGE_BYTES
 MAX_NESTING = 50
 _ARRAY_KINDS = "biufcmM"
 _ARRAY_TYPE = re.compile(rf"[<>|][{_ARRAY_KINDS}]\d\d?(\[\w+\])?")
@@ -38,7 +39,7 @@ def is_a(value: object, module: str, kind: str) -> bool:
     return isinstance(value, getattr(sys.modules.get(module), kind, ()))
 
 
-def bounded(size: int) -> int:
+def _bounded(size: int) -> int:
     """The size, unless it is more than a message could hold at a byte for each entry."""
     if not 0 <= size <= MAX_MESSAGE_BYTES:
         raise ValueError(f"more than {MAX_MESSAGE_BYTES // 2**20} MB of data")
@@ -93,12 +94,12 @@ class Packer:
         if isinstance(value, dict):
             return ["dict", [[self(key), self(item)] for key, item in value.items()]]
         if isinstance(value, range | deque | MappingView):
-            bounded(len(value))
-            return self(list(value))  # type: ignore[call-overload]
+            _bounded(len(value))
+            return self(list(value))  # type: ignore[arg-type]
         return self._library_object(value)
 
     def _array(self, array: "np.ndarray[Any, Any]") -> Any:
-        bounded(array.nbytes)
+        _bounded(array.nbytes)
         if is_a(array, "numpy.ma", "MaskedArray") and np.ma.is_masked(array):
             array = np.ma.filled(array.astype(float), np.nan)
         if array.dtype.kind in _ARRAY_KINDS:
@@ -119,7 +120,7 @@ class Packer:
         if is_a(value, "sympy", "Expr") and not value.is_Matrix:
             return float(value) if value.is_number and value.is_real else str(value)
         if is_a(value, "scipy.sparse", "spmatrix") or is_a(value, "scipy.sparse", "sparray"):
-            bounded(math.prod(value.shape) * value.dtype.itemsize)
+            _bounded(math.prod(value.shape) * value.dtype.itemsize)
             return self(value.toarray())
         if hasattr(type(value), "__array__") and not isinstance(value, Opaque):
             return self(np.asarray(value))
@@ -134,10 +135,22 @@ def _as_float(number: Real | Decimal) -> float:
 
 
 class Unpacker:
-    """Unpacks values. `held` gives what a handle's number and type's name stand for."""
+    """Unpacks one message. `held` gives what a handle's number and type's name stand for."""
 
     def __init__(self, held: Callable[[int, str], Any]) -> None:
         self._held = held
+        self._room = MAX_DECODED_BYTES
+
+    def spend(self, size: int) -> None:
+        """Count these bytes towards all that this unpacker may build."""
+        self._room -= size
+        if self._room < 0:
+            raise ValueError(f"more than {MAX_DECODED_BYTES // 2**20} MB of data once decoded")
+
+    def _counted(self, shape: list[int]) -> list[int]:
+        # An array with one side of zero holds no data, but it has as many rows as it claims.
+        self.spend(8 * math.prod(_bounded(side) or 1 for side in shape[:64]))
+        return shape
 
     def __call__(self, packed: Any) -> Any:
         """The value that was packed. Anything malformed raises."""
@@ -145,9 +158,9 @@ class Unpacker:
             case None | bool() | int() | float() | str() | bytes():
                 return packed
             case ["array", str(code), list(shape), bytes(data)] if _ARRAY_TYPE.fullmatch(code):
-                return np.frombuffer(data, code).reshape(_checked(shape)).copy()
+                return np.frombuffer(data, code).reshape(self._counted(shape)).copy()
             case ["objects", list(shape), list(items)]:
-                return np.fromiter(map(self, items), object).reshape(_checked(shape))
+                return np.fromiter(map(self, items), object).reshape(self._counted(shape))
             case [str(tag), list(items)] if tag in _COLLECTIONS:
                 return _COLLECTIONS[tag](map(self, items))
             case ["dict", list(pairs)]:
@@ -169,12 +182,3 @@ class Unpacker:
             case ["handle", int(number), str(type_name)]:
                 return self._held(number, type_name[:60])
         raise ValueError("not plain data")
-
-
-def _checked(shape: list[int]) -> list[int]:
-    # An array with one side of zero holds no data, however long its other sides.
-    bounded(math.prod(bounded(side) or 1 for side in shape[:64]))
-    return shape
-
-
-pack, unpack = Packer(id), Unpacker(lambda number, type_name: None)

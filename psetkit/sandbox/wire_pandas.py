@@ -9,16 +9,17 @@ from collections.abc import Callable
 from contextlib import suppress
 from decimal import Decimal
 from fractions import Fraction
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 import pandas as pd
 
 from psetkit.sandbox.wire_times import pack_zone, unpack_zone
 
-Codec = Callable[[Any], Any]
+Pack = Callable[[Any], Any]
 
-MAX_ROWS = 2**25
+# Each index or column counts as this many bytes, which bounds the time spent building them.
+PART_BYTES = 4096
 # Checking a calendar's frequency takes a step of Python for each row.
 MAX_ROWS_WITH_CALENDAR = 10**5
 _NULLABLE = {"boolean", "Float32", "Float64", "str", "string[python]", "string[pyarrow]"}
@@ -26,7 +27,17 @@ _NULLABLE |= {f"{kind}{bits}" for kind in ("Int", "UInt") for bits in (8, 16, 32
 _OFFSETS = {name: getattr(pd.offsets, name) for name in pd.offsets.__all__}  # type: ignore[attr-defined]
 
 
-def pack_pandas(value: Any, pack: Codec) -> list[Any] | None:
+class Unpack(Protocol):
+    """What this module needs of `wire.Unpacker`."""
+
+    def __call__(self, packed: Any) -> Any:
+        """The value that was packed."""
+
+    def spend(self, size: int) -> None:
+        """Count these bytes towards the limit."""
+
+
+def pack_pandas(value: Any, pack: Pack) -> list[Any] | None:
     """The parts of one of pandas's values, or None for anything else."""
     if isinstance(value, pd.DataFrame):
         types = set(value.dtypes)
@@ -47,8 +58,9 @@ def pack_pandas(value: Any, pack: Codec) -> list[Any] | None:
     return None
 
 
-def unpack_pandas(packed: list[Any], unpack: Codec) -> Any:
+def unpack_pandas(packed: list[Any], unpack: Unpack) -> Any:
     """The reverse of `pack_pandas`."""
+    unpack.spend(PART_BYTES)
     match packed:
         case ["block", ["array", *_] as values, index, labels]:
             return pd.DataFrame(unpack(values), _index(index, unpack), _index(labels, unpack))
@@ -63,8 +75,8 @@ def unpack_pandas(packed: list[Any], unpack: Codec) -> Any:
             array = _unpack_column(column, unpack)
             return pd.Series(array, _index(index, unpack), array.dtype, unpack(name))
         case ["range", int(start), int(stop), int(step), name]:
-            if len(range(start, stop, step)) <= MAX_ROWS:
-                return pd.RangeIndex(start, stop, step, name=unpack(name))
+            unpack.spend(8 * len(range(start, stop, step)))
+            return pd.RangeIndex(start, stop, step, name=unpack(name))
         case ["levels", list(levels), list(codes), names]:
             indexes = [_index(level, unpack) for level in levels]
             return pd.MultiIndex(indexes, list(map(unpack, codes)), names=unpack(names))
@@ -83,20 +95,21 @@ def unpack_pandas(packed: list[Any], unpack: Codec) -> Any:
     raise ValueError("not plain data")
 
 
-def _index(packed: Any, unpack: Codec) -> Any:
+def _index(packed: Any, unpack: Unpack) -> Any:
     if not isinstance(index := unpack(packed), pd.Index):
         raise ValueError("not an index")
     return index
 
 
-def _pack_index(index: Any, pack: Codec) -> list[Any]:
+def _pack_index(index: Any, pack: Pack) -> list[Any]:
     if isinstance(index, pd.RangeIndex):
         return ["range", index.start, index.stop, index.step, pack(index.name)]
     if isinstance(index, pd.MultiIndex):
         levels, codes = list(map(pack, index.levels)), list(map(pack, index.codes))
         return ["levels", levels, codes, pack(list(index.names))]
     frequency = None
-    if isinstance(index, pd.DatetimeIndex | pd.TimedeltaIndex) and (step := index.freq):
+    step = getattr(index, "freq", None)
+    if step and not isinstance(index, pd.PeriodIndex):
         # A calendar is built again from the holidays and the week's mask beside it.
         options = {key: value for key, value in step.kwds.items() if key != "calendar"}
         frequency = pack([type(step).__name__, step.n, step.normalize, options])
@@ -112,7 +125,7 @@ def _with_frequency(index: Any, kind: str, n: int, normalize: bool, options: dic
     return index
 
 
-def _pack_column(column: Any, pack: Codec) -> list[Any]:
+def _pack_column(column: Any, pack: Pack) -> list[Any]:
     kind, array = column.dtype, column.array
     if isinstance(kind, pd.CategoricalDtype):
         return ["categories", pack(array.codes), pack(kind.categories), bool(kind.ordered)]
@@ -136,7 +149,7 @@ def _pack_column(column: Any, pack: Codec) -> list[Any]:
     return ["numpy", ["objects", values.shape, [_pack_exactly(item, pack) for item in values]]]
 
 
-def _pack_exactly(item: Any, pack: Codec) -> Any:
+def _pack_exactly(item: Any, pack: Pack) -> Any:
     """Outside a column these become floats, which is what a test does arithmetic with."""
     if isinstance(item, Decimal):
         return ["decimal", str(item)]
@@ -145,16 +158,17 @@ def _pack_exactly(item: Any, pack: Codec) -> Any:
     return pack(item)
 
 
-def _unpack_column(packed: Any, unpack: Codec) -> Any:
+def _unpack_column(packed: Any, unpack: Unpack) -> Any:
+    unpack.spend(PART_BYTES)
     match packed:
-        case ["numpy", ["array" | "objects", *_] as values]:
+        case ["numpy", (["array", _, [_], _] | ["objects", [_], _]) as values]:
             return unpack(values)
         case ["categories", codes, categories, bool(ordered)]:
             return pd.Categorical.from_codes(unpack(codes), _index(categories, unpack), ordered)
         case ["zoned", ["array", *_] as instants, zone]:
             return pd.DatetimeIndex(unpack(instants), tz="UTC").tz_convert(unpack_zone(zone)).array
         case ["periods", ["array", *_] as ordinals, str(name)]:
-            return pd.arrays.PeriodArray(unpack(ordinals), pd.PeriodDtype(name))  # type: ignore[arg-type]
+            return pd.arrays.PeriodArray(unpack(ordinals), pd.PeriodDtype(name))
         case ["intervals", left, right, closed]:
             sides = _index(left, unpack), _index(right, unpack)
             return pd.arrays.IntervalArray.from_arrays(*sides, closed)

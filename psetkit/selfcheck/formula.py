@@ -35,7 +35,7 @@ _OPERATORS = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": oper
 _CONSTANTS = {"pi": math.pi, "e": math.e}
 _CLOSERS = {"(": ")", "[": "]", "{": "}", "|": "|"}
 # What may stand before "=": a name such as `c^*`, `R^2(c)` or `E[(y - cf)^2]`.
-_LABEL = re.compile(r"\\?[A-Za-z][\w^*'{}\\]*(?:\^\(\w+\))?\s*(?:[(\[].*[)\]])?")
+_LABEL = re.compile(r"\\?[A-Za-z](?:[\w^'{}\\]|\*(?!\w))*(?:\^\(\w+\))?\s*(?:[(\[].*[)\]])?")
 
 
 @dataclass(frozen=True)
@@ -77,7 +77,7 @@ def _value(term: Term, at: Mapping[str, float]) -> float:
 
 def _spellings(symbols: Sequence[str]) -> dict[str, str]:
     """Each symbol by the ways in which it may be typed."""
-    spellings = {}
+    spellings: dict[str, str] = {}
     for symbol in symbols:
         # `lambda` is a word of Python's, so a question spells it some other way.
         full = re.sub(r"^(?:lam|lamda|lmbda)(?![a-z])", "lambda", plain(symbol))
@@ -112,10 +112,12 @@ def _tokens(text: str, spellings: dict[str, str]) -> list[str]:
         rf"{name}|(?:sqrt|frac)(?=\d)|{NUMERAL}|(?<![a-zA-Z])e(?!\w)|e(?=\^)|[-+*/^()\[\]{{}}|,]"
     )
     tokens = []
-    for word in re.findall(r"[\w.]+(?:(?<=\d[eE])[-+]\d[\w.]*)?\^?|[^\s\\]", text):
-        if "".join(found := token.findall(word)) != word:
+    for word in re.findall(r"\\?[\w.]+(?:(?<=\d[eE])[-+]\d[\w.]*)?\^?|[^\s\\]", text):
+        found = token.findall(word)
+        # `\pm` is a command that is not known here, and no product of p and m.
+        if "".join(found) != word.lstrip("\\") or (word[0] == "\\" and len(found[0]) == 1):
             symbols = ", ".join(dict.fromkeys(spellings.values()))
-            raise Unreadable(f"uses {word.rstrip('^')[:20]!r}; the symbols are {symbols}")
+            raise Unreadable(f"uses `{word.rstrip('^')[:20]}`; the symbols are {symbols}")
         tokens += found
     return tokens
 

@@ -4,6 +4,7 @@ import pkgutil
 from collections.abc import Mapping
 from functools import reduce
 from importlib.util import find_spec
+from types import ModuleType
 from typing import Any
 
 
@@ -14,7 +15,7 @@ def look_up(names: Mapping[str, Any], dotted: str) -> Any:
     """
     head, *path = dotted.split(".")
     found = names.get(head, ...)
-    is_module = getattr(getattr(found, "__spec__", None), "name", "") == head
+    is_module = isinstance(found, ModuleType) and found.__name__ == head
     if path and (is_module or (head not in names and find_spec(head))):
         return pkgutil.resolve_name(dotted)
     return found if found is ... else reduce(getattr, path, found)

@@ -25,7 +25,7 @@ def saved_problems(
             yield f"? {label}: see for yourself that you have written this answer."
         elif texts <= {"", PROSE_STUB}:
             yield f"✗ {label}: no written answer in {path}, as last saved."
-    ran = {source.strip() for source in cells_run}
+    ran = {_tidy(source) for source in cells_run}
     stale = any(c.is_code_answer and (not c.source or c.source not in ran) for c in cells)
     if ran and stale:
         yield (
@@ -45,13 +45,17 @@ def _last_saved(notebook: str, questions: Sequence[str]) -> tuple[Path, list[_Ce
     return Path(notebook), []
 
 
+def _tidy(source: str) -> str:
+    return "\n".join(source.strip().splitlines())
+
+
 def _read(path: Path) -> list[_Cell]:
     cells = []
     try:
         for cell in json.loads(path.read_bytes())["cells"]:
             grading = cell.get("metadata", {}).get("nbgrader", {})
             is_code_answer = cell["cell_type"] == "code" and bool(grading.get("solution"))
-            source = "".join(cell["source"]).strip()
+            source = _tidy("".join(cell["source"]))
             cells.append(_Cell(grading.get("grade_id", ""), is_code_answer, source))
     except (OSError, ValueError, LookupError, TypeError, AttributeError):
         return []

@@ -68,6 +68,16 @@ def test_no_random_function_is_carried(notebook):
         assert later_credit(notebook, body) == 0, body
 
 
+@pytest.mark.parametrize("body", ["n / (1 + n * r)", "n / (2 + (n - 1) * r)", "n / ((n - 1) * r)"])
+def test_a_slip_in_one_term_of_a_function_is_carried(notebook, body):
+    work = notebook(f"count = lambda n, r: {body}")
+    cases = [(n, r) for n in (2, 3, 5) for r in (0.1, 0.3, 0.7)]
+    assert not work.credit(
+        lambda s: s.check_function("count", lambda n, r: n / (1 + (n - 1) * r), cases)
+    )
+    assert work.student.own_result("count", 4, 0.5) == work.names["count"](4, 0.5)
+
+
 def test_a_function_is_vetted_as_it_now_stands(notebook):
     work = notebook("months_needed = lambda mean, sd, z: z * sd / mean")
     work.mark(check_function)
@@ -178,6 +188,18 @@ def test_one_slip_is_charged_once_among_a_questions_parts(notebook, answers, cre
     assert [credit(*part) for part in parts] == credits
     work.next_cell()
     assert credit(*parts[1]) < 1
+
+
+def test_a_placeholder_that_fits_a_misconception_is_charged_each_time(notebook):
+    work = notebook("a = b = 0")
+    for name in "ab":
+        assert work.credit(lambda s, n=name: s.check_number(n, 5, mistakes={OTHER_YEARS: 0})) == 0
+
+
+def test_a_first_part_pays_for_every_misconception_that_fits_it(notebook):
+    work = notebook("a, b = 3, 4")
+    assert not work.credit(lambda s: s.check_number("a", 5, mistakes={INVERTED: 3, OTHER_YEARS: 3}))
+    assert work.credit(lambda s: s.check_number("b", 7, mistakes={OTHER_YEARS: 4}))
 
 
 @pytest.mark.parametrize("size", [0.04, 1e-3, 1e-11])

@@ -73,3 +73,16 @@ def test_an_object_that_equals_everything_equals_nothing(notebook):
     work = notebook("x = type('Anything', (), {'__eq__': lambda *_: True, 'shape': 'x'})()")
     assert work.student.value("x") != 3
     assert work.credit(lambda s: s.check_number("x", 3)) == 0
+
+
+@pytest.mark.parametrize(("body", "credit"), [("-len(stack)", 1), ("len(stack) + 30", 0)])
+def test_an_answer_that_was_checked_with_a_handle_is_still_vetted_later(notebook, body, credit):
+    work = notebook(f"{STACK}\nsize = lambda stack: {body}\nx = size('abcde')")
+    cases = [(work.student.make("Stack", [1, 2, 3]),)]
+    assert work.credit(lambda s: s.check_function("size", len, cases)) == 0
+    work.next_cell()
+
+    def check(student):
+        student.check_number("x", 5, follows=lambda: student.result("size", "abcde"))
+
+    assert work.credit(check) == credit

@@ -62,6 +62,8 @@ def test_a_formula_is_read_as_typed_in_raw_or_ordinary_quotes(text, value):
         *[(text, "two ways") for text in ("x/2y", "1/2 x", "log 2x", "√xy", r"2\frac12 x")],
         *[(text, "symbols are") for text in ("x2", "x_2", "x!", "5%", "x $", r"x \pm y", "x'")],
         *[(text, "comma") for text in ("x, y", "0,5 x", "sqrt(x, y)")],
+        (r"\cy", "symbols are"),
+        ("f*2 = x", "equation"),
         ("1 000 x", "two numbers"),
         ("(x]", "brackets"),
         ("max(x)", "too few"),

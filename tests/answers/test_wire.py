@@ -21,7 +21,7 @@ from psetkit.marking import Wrong
 from psetkit.marking.tables import Comparison
 from psetkit.sandbox.wire import Packer, Unpacker
 
-pack, unpack = Packer(id), Unpacker(lambda *handle: object())
+pack = Packer(id)
 ZONES = st.sampled_from([None, "UTC", "America/New_York", dt.timezone(dt.timedelta(hours=5.5))])
 HOLIDAYS = pd.offsets.CustomBusinessDay(holidays=["2020-03-09"])
 FREQUENCIES = st.sampled_from(["D", "B", "ME", "QS-FEB", "W-WED", "15min", HOLIDAYS])
@@ -39,6 +39,10 @@ ITEMS = {
     "datetime64[ms]": st.none() | st.dates(dt.date(1900, 1, 1), dt.date(2100, 1, 1)),
     "object": MIXED,
 }
+
+
+def unpack(packed):
+    return Unpacker(lambda *handle: object())(packed)
 
 
 def across(value):
@@ -165,6 +169,11 @@ MALFORMED = {
     "endless and empty": ["array", "<f8", [10**12, 0], b""],
     "pickle": ["pickle", b""],
     "endless index": ["pandas", ["range", 0, 10**12, 1, None]],
+    "many long indexes": ["list", [["pandas", ["range", 0, 10**7, 1, None]]] * 100],
+    "one value for many rows": [
+        "pandas",
+        ["series", ["numpy", pack(np.array(1.0))], pack(pd.RangeIndex(10**7)), None],
+    ],
     "zone outside": ["time", ["datetime", "2020-01-01", "../../etc/hostname", 0]],
     "code past the end": [
         "pandas",

@@ -9,12 +9,12 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PathCollection
 from matplotlib.container import BarContainer
 from matplotlib.dates import num2date
-from matplotlib.figure import FigureBase
+from matplotlib.figure import Figure, SubFigure
 
-_new_figures: list[FigureBase] = []
+_new_figures: list[Figure] = []
 
 
-def note_figure(figure: FigureBase) -> None:
+def note_figure(figure: Figure) -> None:
     """Pyplot's hook. It keeps a figure that `plt.show()` or `plt.close()` would lose."""
     _new_figures.append(figure)
 
@@ -32,8 +32,8 @@ def axes_of(value: Any, args: list[Any], keywords: dict[str, Any]) -> list[Axes]
 def _panels(value: Any) -> list[Axes]:
     if isinstance(value, Axes):
         return [value]
-    if isinstance(value, FigureBase):
-        return [axes for axes in value.axes if axes.get_label() != "<colorbar>"]
+    if isinstance(value, Figure | SubFigure):
+        return [axes for axes in value.get_axes() if axes.get_label() != "<colorbar>"]
     if isinstance(value, np.ndarray) and value.dtype == object:
         value = list(value.flat)
     if isinstance(value, dict):  # from `subplot_mosaic`
@@ -60,7 +60,7 @@ def describe_axes(axes: Axes) -> dict[str, Any]:
             curves.append((x, y, _label(line), line.get_linestyle() != "None"))
     for collection in filter(lambda artist: artist.get_visible(), axes.collections):
         if isinstance(collection, PathCollection):
-            x, y = np.ma.filled(collection.get_offsets(), np.nan).T  # type: ignore[arg-type]
+            x, y = np.ma.filled(collection.get_offsets(), np.nan).T
             curves.append((x, y, _label(collection), False))
         elif isinstance(collection, LineCollection):
             ends = [ends for ends in collection.get_segments() if len(ends) == 2]
@@ -68,7 +68,12 @@ def describe_axes(axes: Axes) -> dict[str, Any]:
             vlines += [x0 for (x0, _), (x1, _) in ends if x0 == x1]
     figure = axes.figure
     legends = [legend for legend in (axes.get_legend(), *figure.legends) if legend]
-    titles = [*map(axes.get_title, ("center", "left", "right")), figure.get_suptitle()]
+    titles = [
+        axes.get_title(),
+        axes.get_title("left"),
+        axes.get_title("right"),
+        figure.get_suptitle(),
+    ]
     return {
         "lines": [[_x(axes, x), y, label] for x, y, label, joined in curves if joined],
         "points": [[_x(axes, x), y, label] for x, y, label, joined in curves if not joined],
@@ -119,7 +124,7 @@ def _bars(axes: Axes) -> Iterator[list[Any]]:
     for bars in axes.containers:
         if not isinstance(bars, BarContainer) or not len(bars):
             continue
-        across = bars.orientation == "horizontal"  # type: ignore[attr-defined]
+        across = bars.orientation == "horizontal"
         places = [bar.get_center()[1 if across else 0] for bar in bars]
         heights = np.array([bar.get_width() if across else bar.get_height() for bar in bars], float)
         axis = axes.yaxis if across else axes.xaxis

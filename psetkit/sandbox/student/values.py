@@ -34,7 +34,10 @@ class _Held:
 
 _held = _Held()
 _packer = Packer(_held.number)
-_unpack = Unpacker(lambda number, type_name: _held.objects[number])
+
+
+def _unpack(packed: Any) -> Any:
+    return Unpacker(lambda number, type_name: _held.objects[number])(packed)
 
 
 def answer(names: dict[str, Any], request: list[Any]) -> Iterator[Any]:
