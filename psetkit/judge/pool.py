@@ -14,7 +14,7 @@ from psetkit.base.errors import GraderFault
 from psetkit.judge.jobs import Fault, Graded, ProofRun, Submission
 from psetkit.judge.spec import AssignmentSpec
 from psetkit.model.code import imports
-from psetkit.sandbox.host.launch import TemplateProcess
+from psetkit.sandbox.host.early import remember, template_for
 from psetkit.sandbox.host.support import accept_confinement
 from psetkit.sandbox.setup import LANDLOCK, SandboxSetup
 from psetkit.sandbox.shared_folders import checked_shared_folders
@@ -71,6 +71,7 @@ def start_judges(
 ) -> Iterator[Judges]:
     """Judges for so many jobs. `trusted` code, the instructor's own, may run unconfined."""
     setup = sandbox_setup(course, assignment, spec, trusted=trusted)
+    remember(setup, assignment)
     with judges_for(setup, spec, max(1, min(course.settings.jobs or core_count(), jobs))) as judges:
         yield judges
 
@@ -79,7 +80,7 @@ def start_judges(
 def judges_for(setup: SandboxSetup, spec: AssignmentSpec, count: int) -> Iterator[Judges]:
     """Warm a template and collect the tests. Every process ends with this block, or with us."""
     with ExitStack() as stack:
-        template = stack.enter_context(closing(TemplateProcess()))
+        template = stack.enter_context(closing(template_for(setup)))
         Path(setup.records).mkdir(parents=True, exist_ok=True)
         workers, judge_ends = zip(*(Pipe() for _ in range(count)), strict=True)
         for connection in (*workers, *judge_ends):

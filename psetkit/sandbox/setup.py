@@ -1,10 +1,21 @@
 """All that the template is told. Students inherit its memory, so none of this is secret."""
 
+import ast
 from dataclasses import dataclass, field
+from itertools import takewhile
 
+from psetkit.model.code import imports, statements
 from psetkit.model.limits import Limits
 
 LANDLOCK = "Landlock"
+
+
+@dataclass(frozen=True)
+class HeadStart:
+    """What a template can do before the course has been read: make its shell, and import."""
+
+    modules: list[str]
+    limits: Limits
 
 
 @dataclass(frozen=True)
@@ -27,6 +38,13 @@ class SandboxSetup:
     judge_fds: list[int] = field(default_factory=list)
 
     @property
+    def head_start(self) -> HeadStart:
+        """The notebooks' imports, and those that the preload begins with."""
+        leading = takewhile(_is_import, statements(self.preload))
+        code = "\n".join(map(ast.unparse, leading))
+        return HeadStart([*self.modules, *imports(code)], self.limits)
+
+    @property
     def private_paths(self) -> list[str]:
         """Everything that student code must not read."""
         return [*self.course_paths, *self.personal_paths, self.scratch_root]
@@ -38,3 +56,7 @@ class ConfinementReport:
 
     method: str  # empty if no way was proved
     failures: list[str]
+
+
+def _is_import(statement: ast.stmt) -> bool:
+    return isinstance(statement, ast.Import | ast.ImportFrom)

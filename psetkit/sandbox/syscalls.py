@@ -54,7 +54,7 @@ _SET_MODE_FILTER, _NEW_LISTENER, _CONTINUE = 1, 8, 1
 _RECEIVE, _NOTIFICATION = 0xC0502100, struct.Struct("QIIiIQ6Q")
 _RESPOND, _RESPONSE = 0xC0182101, struct.Struct("QqiI")
 _PR_SET_NAME, _PR_GET_NAME = 15, 16
-_CLONE_PARENT_OR_NAMESPACES = 0x7E028000
+_CLONE_THREAD, _CLONE_PARENT_OR_NAMESPACES = 0x10000, 0x7E028000
 _ACCESS_MODE, _FILE_TYPE = 0o3, 0o170000
 
 
@@ -127,7 +127,7 @@ def install_filter(program: bytes, *, supervised: bool) -> list[int]:
     return [listener] if supervised else []
 
 
-def rule_on_call(listener: int, group: int, has_room: Callable[[], bool]) -> None:
+def rule_on_call(listener: int, group: int, has_room: Callable[[bool], bool]) -> None:
     """Allow one waiting call: a new task if there is room, a signal if it stays in the group."""
     request = bytearray(_NOTIFICATION.size)
     with suppress(FileNotFoundError):  # The caller has died.
@@ -138,7 +138,8 @@ def rule_on_call(listener: int, group: int, has_room: Callable[[], bool]) -> Non
         elif call == _number("clone") and first & _CLONE_PARENT_OR_NAMESPACES:
             refusal = errno.EPERM
         else:
-            refusal = 0 if has_room() else errno.EAGAIN
+            is_thread = call == _number("clone") and first & _CLONE_THREAD
+            refusal = 0 if has_room(not is_thread) else errno.EAGAIN
         flags = 0 if refusal else _CONTINUE
         fcntl.ioctl(listener, _RESPOND, _RESPONSE.pack(ticket, 0, -refusal, flags))
 

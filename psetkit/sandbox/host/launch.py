@@ -1,6 +1,7 @@
 """The template's process, seen from the command that starts it."""
 
 import os
+import shutil
 import site
 import socket
 import subprocess
@@ -8,12 +9,14 @@ import sys
 import sysconfig
 import tempfile
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import replace
 from multiprocessing.connection import Connection, Pipe
 from pathlib import Path
 
 from psetkit.base.errors import PsetError
-from psetkit.sandbox.setup import ConfinementReport, SandboxSetup
+from psetkit.base.files import MB
+from psetkit.sandbox.setup import ConfinementReport, HeadStart, SandboxSetup
 
 _LAUNCH = """
 import gc
@@ -29,14 +32,16 @@ _ONE_THREAD = ("OMP", "OPENBLAS", "MKL", "NUMEXPR")
 
 
 class TemplateProcess:
-    """A new interpreter that knows nothing until `configure`. It ends with `close`, or with us."""
+    """A new interpreter that only imports until `configure`. It ends with `close`, or with us."""
 
-    def __init__(self) -> None:
+    def __init__(self, start: HeadStart, records: Path) -> None:
         if not hasattr(os, "fork"):
             raise PsetError(
                 "Running notebooks needs Linux or macOS. On Windows, work inside WSL 2, "
                 "with the course in its home folder."
             )
+        self.start, self.records = start, records
+        self._is_configured = False
         self.scratch_root = Path(tempfile.mkdtemp(prefix="psetkit-")).resolve()
         self._errors = tempfile.TemporaryFile()  # noqa: SIM115
         self._control, theirs = Pipe()
@@ -48,12 +53,15 @@ class TemplateProcess:
                 stdout=subprocess.DEVNULL,
                 stderr=self._errors,
                 cwd=self.scratch_root,
-                env=_environment(self.scratch_root),
+                env=_environment(self.scratch_root, records),
                 start_new_session=True,
             )
+        with suppress(ConnectionError):  # `configure` will find that it has died.
+            self._control.send(start)
 
     def configure(self, setup: SandboxSetup, judges: Iterable[Connection]) -> ConfinementReport:
         """Hand over the setup and the judges' ends of their connections."""
+        self._is_configured = True
         fds = [judge.fileno() for judge in judges]
         self._control.send(replace(setup, scratch_root=str(self.scratch_root), judge_fds=fds))
         with socket.socket(fileno=os.dup(self._control.fileno())) as carrier:
@@ -74,11 +82,14 @@ class TemplateProcess:
     def close(self) -> None:
         """End the template, the judges and every student's process, and clear their folders."""
         self._control.close()
+        if not self._is_configured:
+            self._process.kill()  # It has forked nothing, and may have seconds of imports to go.
         self._process.wait()
+        shutil.rmtree(self.scratch_root, ignore_errors=True)
         self._errors.close()
 
 
-def _environment(home: Path) -> dict[str, str]:
+def _environment(home: Path, records: Path) -> dict[str, str]:
     return {
         **{name: os.environ[name] for name in _INHERITED if name in os.environ},
         # A forked process cannot use its parent's thread pools, and the cores are shared anyway.
@@ -86,12 +97,16 @@ def _environment(home: Path) -> dict[str, str]:
         "OMP_THREAD_LIMIT": "1",
         "JOBLIB_MULTIPROCESSING": "0",
         "HOME": str(home),
+        "XDG_CACHE_HOME": str(records / "cache"),
         "USER": "student",
         "PATH": os.pathsep.join([sysconfig.get_path("scripts"), os.defpath]),
         "PYTHONUSERBASE": site.getuserbase(),
         "PYTHONHASHSEED": "0",
         "LANG": "C.UTF-8",
         "MALLOC_ARENA_MAX": "2",
+        # Freed arrays are kept for the next ones. Fresh pages would each cost a fault.
+        "MALLOC_MMAP_THRESHOLD_": str(32 * MB),
+        "MALLOC_TRIM_THRESHOLD_": str(128 * MB),
         "MPLBACKEND": "module://matplotlib_inline.backend_inline",
         "NBGRADER_EXECUTION": "autograde",
         "PIP_NO_INDEX": "1",

@@ -59,7 +59,7 @@ class StudentProcess:
         if greeting != READY:
             raise GraderFault(f"A student's process could not be confined: {greeting.decode()}")
         self._channel.setblocking(False)
-        self._watch = Watch(self._pid, self._scratch, setup.limits)
+        self._watch = Watch(self._pid, self._scratch, setup.limits, bool(self._listeners))
         self._template = template
         self._events = select.poll()
         for listener in self._listeners:

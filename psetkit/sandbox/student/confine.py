@@ -42,6 +42,8 @@ class Confinement:
         self._setup = setup
         self._method: Method | None = None
         self._installed = readable_paths(setup.packages, setup.private_paths)
+        self._fixed = [*map(str, self._installed), *setup.course_paths]
+        self._template_bytes = 0
         if sys.platform == "linux":
             prctl(PR_SET_CHILD_SUBREAPER, 1)
 
@@ -64,17 +66,19 @@ class Confinement:
             failures.append(f"{name}: {problem}")
         return ConfinementReport("", failures)
 
+    def measure_template(self) -> None:
+        """A student's limit on memory comes on top of what the template holds now."""
+        self._template_bytes = psutil.Process().memory_info().vms
+
     def enter(self, scratch: str) -> list[int]:
         """Move this fork into its scratch folder. Returns the judge's listeners."""
-        setup = self._setup
         self._set_limits()
         listeners = self._method.enter(scratch) if self._method else []
         os.chdir(f"{scratch}/work")
         tempfile.tempdir = os.environ["TMPDIR"] = f"{scratch}/tmp"
         os.environ["HOME"] = scratch
         os.environ["XDG_CACHE_HOME"] = f"{scratch}/.cache"
-        fixed = [*map(str, self._installed), *setup.course_paths]
-        paths.redirect(Lookup(scratch, setup.shared_folders, fixed))
+        paths.redirect(Lookup(scratch, self._setup.shared_folders, self._fixed))
         return listeners
 
     def _set_limits(self) -> None:
@@ -86,7 +90,7 @@ class Confinement:
             resource.RLIMIT_CPU: int(limits.notebook_seconds) * 4 + 60,
         }
         if sys.platform == "linux":
-            caps[resource.RLIMIT_AS] = psutil.Process().memory_info().vms + limits.memory_mb * MB
+            caps[resource.RLIMIT_AS] = self._template_bytes + limits.memory_mb * MB
         for kind, wanted in caps.items():
             ceiling = resource.getrlimit(kind)[1]
             value = wanted if ceiling == resource.RLIM_INFINITY else min(wanted, ceiling)

@@ -84,6 +84,7 @@ def take_repairs() -> list[str]:
     return [
         f"The path `{_as_typed(typed)}` does not exist on the grader, so `{found}` was used."
         for found, typed in new
+        if not any(other.startswith(f"{found}/") for other in _told)  # The file's note says it all.
     ]
 
 

@@ -4,7 +4,6 @@ It is a fresh interpreter with a clean environment, and it never reads a test or
 """
 
 import gc
-import importlib
 import os
 import pkgutil
 import socket
@@ -16,13 +15,14 @@ from dataclasses import replace
 from multiprocessing.connection import Connection, wait
 
 from psetkit.base.files import MB
-from psetkit.sandbox.setup import ConfinementReport, SandboxSetup
+from psetkit.sandbox.setup import ConfinementReport, HeadStart, SandboxSetup
 from psetkit.sandbox.student import kernel
 from psetkit.sandbox.student.confine import Confinement
 from psetkit.sandbox.student.forks import READY, fork, kill_group, reap_group
 from psetkit.sandbox.student.outputs import Outputs
 from psetkit.sandbox.student.parallel import accommodate
 from psetkit.sandbox.student.shell import Shell
+from psetkit.sandbox.student.warming import import_all, run_preload, use_libraries
 
 MAX_PATH_BYTES = 4096
 
@@ -30,31 +30,21 @@ MAX_PATH_BYTES = 4096
 class Template:
     """Forks one judge, and a student's process whenever a worker of that judge asks."""
 
-    def __init__(self, control: Connection, setup: SandboxSetup) -> None:
+    def __init__(self, control: Connection, setup: SandboxSetup, shell: Shell) -> None:
         self.control = control
         self.setup = setup
+        self.shell = shell
         self.requests: list[socket.socket] = []
         self.running: dict[object, int] = {}
         self.confinement = Confinement(setup)
-        limits = setup.limits
-        self.shell = Shell.start(Outputs(limits.output_kb * 1024, limits.notebook_output_mb * MB))
 
-    def warm_up(self) -> str:
-        """Returns what went wrong in the course's preload, which costs only speed."""
-        problem = ""
-        for module in self.setup.modules:
-            with suppress(Exception):  # It may be a file in the assignment's own folder.
-                importlib.import_module(module)
-        try:
-            exec(self.setup.preload, dict(self.setup.givens))
-        except Exception as error:
-            problem = f"{type(error).__name__}: {error}"
+    def prepare_for_students(self) -> None:
+        """What only students need is done while the judge collects the tests."""
+        use_libraries(self.shell)
         kernel.warm_up(self.shell)
         accommodate()
-        # Frozen objects are never visited again, so forks do not copy their pages.
-        gc.freeze()
-        gc.enable()
-        return problem
+        self.confinement.measure_template()
+        _freeze()
 
     def start_judge(self) -> None:
         """Fork the judge, which shares our imports and caches. Only it reads the tests."""
@@ -63,6 +53,7 @@ class Template:
 
         def become_judge() -> None:
             self._leave_template()
+            _freeze()
             pkgutil.resolve_name(self.setup.judge_entry)(
                 self.setup, [theirs for _, theirs in pairs]
             )
@@ -123,6 +114,12 @@ class Template:
                 os.wait()
 
 
+def _freeze() -> None:
+    """Turn the collector on. It never visits what exists now, so forks do not copy those pages."""
+    gc.freeze()
+    gc.enable()
+
+
 def _receive_setup(control: Connection) -> SandboxSetup:
     setup: SandboxSetup = control.recv()
     with socket.socket(fileno=os.dup(control.fileno())) as carrier:
@@ -133,16 +130,20 @@ def _receive_setup(control: Connection) -> SandboxSetup:
 
 
 def _serve(control: Connection) -> None:
+    start: HeadStart = control.recv()
+    limits = start.limits
+    shell = Shell.start(Outputs(limits.output_kb * 1024, limits.notebook_output_mb * MB))
+    import_all(start.modules)
     setup = _receive_setup(control)
-    os.environ["XDG_CACHE_HOME"] = f"{setup.records}/cache"
-    template = Template(control, setup)
+    template = Template(control, setup, shell)
     report = template.confinement.choose_method() if setup.confined else ConfinementReport("", [])
     control.send(report)
     if setup.confined and not (report.method or setup.trusted):
         return
     try:
-        control.send(template.warm_up())
+        control.send(run_preload(setup.preload, setup.givens))
         template.start_judge()
+        template.prepare_for_students()
         template.fork_students()
     finally:
         template.shut_down()
