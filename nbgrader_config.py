@@ -1,8 +1,13 @@
 """The course's one configuration file, read by both nbgrader and psetkit."""
 
+from pathlib import Path
+
+from psetkit.authoring.copied_cells import validate_copied_cells
+
 c = get_config()  # noqa: F821
 
 c.CourseDirectory.course_id = "finml"
+c.CourseDirectory.root = str(Path(__file__).resolve().parent)
 
 # Plain nbgrader commands and the Formgrader's buttons go through psetkit's steps.
 c.GenerateAssignment.exporter_class = "psetkit.handover.Handover"
@@ -11,9 +16,13 @@ c.GenerateFeedback.exporter_class = "psetkit.handover.Handover"
 c.GenerateSolution.exporter_class = "psetkit.handover.Handover"
 c.ExportApp.plugin_class = "psetkit.export.plugin.SafeExport"
 c.ExchangeFactory.collect = "psetkit.collect.exchange.CollectWithoutLinks"  # default exchange only
+validate_copied_cells()
 
 # None keeps the chapter's givens. Any whole number makes a new edition at the next release.
 c.PsetKit.edition = None
+
+# By assignment, questions to drop, such as {"ps1": ["1.8"]}.
+c.PsetKit.leave_out = {}
 
 # Run once before students are forked, with the edition's givens as variables. Students inherit
 # its imports and caches, so it must hold no key. `disk_cache` keeps the fits for the next run.
