@@ -25,9 +25,11 @@ _WORTH = {
 }
 # Added to every pair's own traces, so that two short answers that agree prove little.
 _BENEFIT_OF_THE_DOUBT = 20.0
-# A trace counts for nothing once this share of the class has it, or this many in a small class.
-_COMMON_SHARE, _COMMON_COUNT = 0.03, 6
+# A trace counts for nothing once half of the class has it. The upper bound keeps time linear.
+_COMMON_SHARE, _COMMON_AT_LEAST, _COMMON_AT_MOST = 0.5, 6, 150
 NEAR_IDENTICAL = 0.6
+# Such a pair must also share this much that at most a few others have, to rule out chance.
+_TELLING_WEIGHT, _FEW = 30.0, 4
 _ROWS_AT_ONCE = 250
 
 
@@ -39,11 +41,12 @@ class Pair:
     second: Sample
     likeness: float
     shared: dict[int, float]  # the weight of each shared trace, by key
+    telling: float  # the weight of those that hardly anyone else has
 
     @property
     def is_near_identical(self) -> bool:
         """Whether most of what is unusual in each is also in the other."""
-        return self.likeness >= NEAR_IDENTICAL
+        return self.likeness >= NEAR_IDENTICAL and self.telling >= _TELLING_WEIGHT
 
 
 def class_samples(
@@ -87,7 +90,8 @@ def rank_pairs(
             break
         both = weighed[[first]].minimum(weighed[[second]])
         shared = dict(zip(known[both.indices].tolist(), both.data.tolist(), strict=True))
-        pairs.append(Pair(samples[first], samples[second], likeness, shared))
+        telling = float(both.data[holders[both.indices] <= 2 + _FEW].sum())
+        pairs.append(Pair(samples[first], samples[second], likeness, shared, telling))
     return pairs
 
 
@@ -99,13 +103,13 @@ def rank_against(tracer: Tracer, samples: Sequence[Sample], model: Sample) -> li
         own = {k for k, kind in tracer.keys(sample).items() if kind in (Kind.PROSE, Kind.COMMENT)}
         if shared := own & words:
             likeness = len(shared) / ((len(own) * len(words)) ** 0.5 + _BENEFIT_OF_THE_DOUBT)
-            pairs.append(Pair(sample, model, likeness, dict.fromkeys(shared, 1.0)))
+            pairs.append(Pair(sample, model, likeness, dict.fromkeys(shared, 1.0), len(shared)))
     return pairs
 
 
 def _rarity(holders: np.ndarray, size: int) -> np.ndarray:
     """1 for a trace that one or two have, falling to 0 for one that is common."""
-    common = max(_COMMON_COUNT, _COMMON_SHARE * size)
+    common = np.clip(_COMMON_SHARE * size, _COMMON_AT_LEAST, _COMMON_AT_MOST)
     others = np.clip(holders - 1, 1, common)
     rarity: np.ndarray = (np.log(common / others) / np.log(common)).astype(np.float32)
     return rarity

@@ -14,7 +14,7 @@ from psetkit.model.result import Result
 from psetkit.repair.reading import NotANotebook, Piece, looks_like_notebook, read_pieces
 from psetkit.safehtml.sanitise import IMAGE_URL
 
-WORDS_IN_A_RUN, TOKENS_IN_A_RUN = 3, 7
+WORDS_IN_A_RUN, TOKENS_IN_A_RUN = (2, 4), 7
 MAX_CHARACTERS = 200_000  # of one submission's own text; the rest is not compared
 MAX_FILES = 50
 _WORD = re.compile(r"\w+")
@@ -146,7 +146,8 @@ def mistake_key(mistake: str) -> int:
 
 def _word_runs(kind: Kind, source: str, start: int, end: int) -> Iterator[Trace]:
     words = [(word[0].casefold(), *word.span()) for word in _WORD.finditer(source, start, end)]
-    return _runs(kind, words, WORDS_IN_A_RUN)
+    for length in WORDS_IN_A_RUN:
+        yield from _runs(kind, words, length)
 
 
 def _runs(kind: Kind, tokens: list[tuple[str, int, int]], length: int) -> Iterator[Trace]:

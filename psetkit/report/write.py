@@ -44,7 +44,7 @@ def write_report(course: Course, assignment: str) -> tuple[Path, list[Standing]]
             items=items,
             hardest=hardest(items),
             measures=class_measures(counted),
-            alike=alike,
+            alike=[pair for pair in alike if pair.is_near_identical],
             fewest=FEWEST_TO_CORRELATE,
             mistakes=common_mistakes(questions, counted),
             groups=needing_attention(assignment, standings),

@@ -178,11 +178,8 @@ def test_firefox_draws_the_maths_of_feedback(course, tmp_path):
         pytest.skip("Firefox is not installed")
     course.psetkit("feedback", "--student", "mal")
     page = (course.root / "feedback/mal/circles/problems.html").read_text()
-    # Only the fraction is drawn, with its numerator in red and its denominator in blue.
     probe = (
-        "<style>body * { visibility: hidden } .prose { contain: none }"
-        "mfrac { position: fixed; top: 0; left: 0; font-size: 60px }"
-        "mfrac > *, mfrac > * * { visibility: visible }"
+        "<style>mfrac { font-size: 60px }"
         "mfrac > :first-child { color: #f00 } mfrac > :last-child { color: #00f }</style>"
     )
     (tmp_path / "page.html").write_text(page + probe)
@@ -191,11 +188,12 @@ def test_firefox_draws_the_maths_of_feedback(course, tmp_path):
         "--headless",
         "--profile",
         tmp_path,
-        "--window-size=400,400",
+        "--window-size=900,5000",
         "--screenshot",
         picture,
     ]
     subprocess.run([firefox, *options, (tmp_path / "page.html").as_uri()], check=True, timeout=120)
+    # The numerator is red, and the denominator blue.
     pixels = imread(picture)[..., :3]
     red, blue = (np.argwhere((pixels == colour).all(-1)) for colour in ((1, 0, 0), (0, 0, 1)))
     assert red[:, 0].max() < blue[:, 0].min()
