@@ -27,8 +27,8 @@ _WORTH = {
 _BENEFIT_OF_THE_DOUBT = 20.0
 # A trace counts for nothing once half of the class has it. The upper bound keeps time linear.
 _COMMON_SHARE, _COMMON_AT_LEAST, _COMMON_AT_MOST = 0.5, 6, 150
-NEAR_IDENTICAL = 0.6
-# Such a pair must also share this much that at most a few others have, to rule out chance.
+# Between these, a pair must also share a telling weight that few others have, to rule out chance.
+NEAR_IDENTICAL, SURELY_NEAR_IDENTICAL = 0.6, 0.85
 _TELLING_WEIGHT, _FEW = 30.0, 4
 _ROWS_AT_ONCE = 250
 
@@ -46,7 +46,8 @@ class Pair:
     @property
     def is_near_identical(self) -> bool:
         """Whether most of what is unusual in each is also in the other."""
-        return self.likeness >= NEAR_IDENTICAL and self.telling >= _TELLING_WEIGHT
+        is_telling = self.telling >= _TELLING_WEIGHT
+        return self.likeness >= (NEAR_IDENTICAL if is_telling else SURELY_NEAR_IDENTICAL)
 
 
 def class_samples(

@@ -12,6 +12,7 @@ from psetkit.likeness.traces import Kind, Trace, Tracer, mistake_key
 from psetkit.repair.reading import Piece
 
 CELLS_SHOWN = 8
+LEAST_WEIGHT = 1.0  # Cells that share less are the usual right answers.
 MAX_SHOWN = 6000  # characters of one cell
 
 
@@ -48,7 +49,7 @@ class Evidence:
             ours, weights = shared_in(cell), defaultdict[Piece, float](float)
             for key in {trace.key for trace in ours} & holder.keys():
                 weights[holder[key]] += pair.shared[key]
-            if weights:
+            if max(weights.values(), default=0) >= LEAST_WEIGHT:
                 other, weight = max(weights.items(), key=itemgetter(1))
                 same_id = any(t.kind is Kind.CELL_ID and holder[t.key] is other for t in ours)
                 marked = _marked(cell, ours), _marked(other, theirs[other])
