@@ -18,8 +18,11 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     """Release the set, or prove the chosen questions."""
-    from psetkit.release import prove_only, release
+    from psetkit.sandbox.host.early import early_template
 
-    course, assignment = open_assignment(args)
-    lines = prove_only(course, assignment, args.only) if args.only else release(course, assignment)
+    with early_template(args.assignment):
+        from psetkit.release import prove_only, release
+
+        course, name = open_assignment(args)
+        lines = prove_only(course, name, args.only) if args.only else release(course, name)
     print("\n".join(lines))

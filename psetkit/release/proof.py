@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Iterator
+from itertools import chain, cycle
 from typing import NamedTuple
 
 from psetkit.authoring.build import Built, build_notebooks, stub_module
@@ -25,10 +26,10 @@ _IF_MEANT = f"If a check is meant to pay for this, add the line `### CELL {Tag.F
 
 
 class _Batch(NamedTuple):
-    """The answer cells, by their places in a notebook, whose known answers share one run."""
+    """Known answers that share one run, by the place of their cell in a notebook."""
 
     notebook: str
-    places: list[int]
+    answers: dict[int, list[Known]]
 
 
 class Proof:
@@ -101,23 +102,24 @@ class Proof:
             for name, solved in self._solved.items()
             if (cells := trials.nonsense_cells(solved, self._blank[name], modules))
         ]
-        # Each run takes a share of the questions, so that the solution is not run for every one.
-        shares, batches = source.course.settings.jobs or core_count(), []
-        for name, solved in self._solved.items():
-            places = [n for n, cell in enumerate(solved) if self._known_to(cell)]
-            batches += [_Batch(name, places[n::shares]) for n in range(min(shares, len(places)))]
-        runs = [self._known_trial(batch, edition) for batch in batches]
+        shares = source.course.settings.jobs or core_count()
+        batches = [batch for name in self._solved for batch in self._batches(name, shares)]
+        runs = [self._known_trial(n, batch, edition) for n, batch in enumerate(batches)]
         outcomes = _run(judges, [*runs, *nonsense])
         # One answer may have disturbed the next, so only a fault that shows alone is reported.
-        doubted = [
-            _Batch(batch.notebook, [place])
+        doubted = {
+            (batch.notebook, place)
             for batch, run in zip(batches, runs, strict=True)
             for place in self._known_faults(batch, outcomes[run.name])
+        }
+        batches = [
+            _Batch(name, {place: self._known_to(self._solved[name][place])})
+            for name, place in sorted(doubted)
         ]
-        runs = [self._known_trial(batch, edition) for batch in sorted(doubted)]
+        runs = [self._known_trial(n, batch, edition) for n, batch in enumerate(batches)]
         alone = _run(judges, runs)
-        for batch, run in zip(sorted(doubted), runs, strict=True):
-            self.problems += self._known_faults(batch, alone[run.name]).get(batch.places[0], [])
+        for batch, run in zip(batches, runs, strict=True):
+            self.problems += chain(*self._known_faults(batch, alone[run.name]).values())
         self._review_nonsense(list(self._graded(nonsense, outcomes).values()))
 
     def _review_nonsense(self, runs: list[Graded]) -> None:
@@ -134,23 +136,30 @@ class Proof:
         is_answer = role(cell) == Role.ANSWER and is_code(cell)
         return self._answers_to([cell], "right", "wrong") if is_answer else []
 
-    def _known_trial(self, batch: _Batch, edition: Edition) -> ProofRun:
-        solved = self._solved[batch.notebook]
-        answers = {place: self._known_to(solved[place]) for place in batch.places}
-        what = f"the known answers to {grade_id(solved[batch.places[0]])} in"
-        return self._trial(what, batch.notebook, trials.known_cells(solved, answers, edition))
+    def _batches(self, notebook: str, shares: int) -> list[_Batch]:
+        """The known answers, dealt out evenly. Each share needs only one run of the solution."""
+        batches = [_Batch(notebook, {}) for _ in range(shares)]
+        turns = cycle(batches)
+        for place, cell in enumerate(self._solved[notebook]):
+            for answer in self._known_to(cell):
+                next(turns).answers.setdefault(place, []).append(answer)
+        return [batch for batch in batches if batch.answers]
+
+    def _known_trial(self, number: int, batch: _Batch, edition: Edition) -> ProofRun:
+        cells = trials.known_cells(self._solved[batch.notebook], batch.answers, edition)
+        return self._trial(f"batch {number} of the known answers in", batch.notebook, cells)
 
     def _known_faults(self, batch: _Batch, outcome: Graded | Fault) -> dict[int, list[str]]:
         """By the place of an answer cell, what is wrong with how its known answers fared."""
         solved, faults = self._solved[batch.notebook], {}
         if isinstance(outcome, Fault):
             failed = "Grading the known answers to {} failed: {}".format
-            return {n: [failed(grade_id(solved[n]), outcome.message)] for n in batch.places}
+            return {n: [failed(grade_id(solved[n]), outcome.message)] for n in batch.answers}
         outcomes = reviews.automatic(outcome)
-        for place in batch.places:
+        for place, answers in batch.answers.items():
             cells = trials.cells_to_judge(solved, place)
             checks = sum(role(cell) in (Role.CHECK, Role.TEST) for cell in cells)
-            if found := list(reviews.review_known(self._known_to(solved[place]), checks, outcomes)):
+            if found := list(reviews.review_known(answers, checks, outcomes)):
                 faults[place] = found
         return faults
 
