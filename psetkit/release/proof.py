@@ -1,6 +1,5 @@
 """Running one edition of a set before it is released."""
 
-import copy
 from collections.abc import Iterator
 from itertools import chain, cycle
 from typing import NamedTuple
@@ -15,7 +14,16 @@ from psetkit.judge.pool import Judges, core_count, start_judges
 from psetkit.judge.spec import AssignmentSpec
 from psetkit.marking.known import Known
 from psetkit.model.edition import Edition
-from psetkit.model.notebook import Cell, Role, carries_points, grade_id, is_code, role
+from psetkit.model.notebook import (
+    Cell,
+    Role,
+    carries_points,
+    dump_notebook,
+    grade_id,
+    is_code,
+    parse_notebook,
+    role,
+)
 from psetkit.model.skeleton import annotate
 from psetkit.release import reviews, trials
 
@@ -182,7 +190,9 @@ class Proof:
 
     def _annotated(self, stages: Built) -> list[Cell]:
         tests = self._source.course.tests(self._source.assignment)
-        cells: list[Cell] = annotate(copy.deepcopy(stages.tagged), stages.masters(), tests)["cells"]
+        # As plain data, since a judge would spend a second on importing nbformat's classes.
+        plain = parse_notebook(dump_notebook(stages.tagged))
+        cells: list[Cell] = annotate(plain, stages.masters(), tests)["cells"]
         return cells
 
     def _trial(self, what: str, notebook: str, cells: list[Cell]) -> ProofRun:
