@@ -121,7 +121,8 @@ def test_accidents_in_any_mixture_keep_every_point(released_ps1, tmp_path):
         result, cells = kit.result(student), kit.autograded(student)["cells"]
         assert result.automatic_score == result.automatic_points, student
         shown = {grade_id(c): notes(c).get("typed", c["source"]) for c in filter(is_written, cells)}
-        assert shown == written or result.flags, student
+        assert shown == written, student
+        assert result.flags == [], student
 
 
 def is_written(cell):

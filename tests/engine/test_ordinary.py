@@ -7,6 +7,8 @@ import nbgrader
 import pytest
 from kit import CHECKOUT, Kit, cell_of, code_cell, insert_after
 
+from psetkit.model.result import Cause
+
 EXAMPLE = Path(nbgrader.__file__).parent / "docs/source/user_guide"
 SQUARES = (
     "def squares(n):\n    if n < 1: raise ValueError\n    return [i * i for i in range(1, n + 1)]"
@@ -50,43 +52,122 @@ def test_autotests_are_expanded_at_release(example, tmp_path):
     assert kit.scores()["ada"]["correct_squares"] == 1
 
 
+ASSERTION = 'assert squares(n)[-1] == want, f"squares({n}) should end in {want}"'
+TESTS = f"""
+n, want = 3, 9
+{ASSERTION}
+### BEGIN HIDDEN TESTS
+n, want = 4093, 16752649
+{ASSERTION}
+### END HIDDEN TESTS"""
+SECRETS = ("4093", "16752649")
+TOO_SHORT = SQUARES.replace("n + 1", "min(n, 99) + 1")
+SEEN = "repr(sys._getframe(1).f_code.co_consts)"
+
+
+def on_the_hidden_input(action):
+    """An answer that is right but for the hidden input, on which it also does something."""
+    return "import sys\n" + TOO_SHORT.replace(":\n", f":\n    if n > 99: {action}\n", 1)
+
+
+# An answer, and a cell to add below its tests. Each would pass on what a hidden test showed it.
+LEAKS = {
+    "same_assert": (TOO_SHORT, ""),
+    "raises_it": (on_the_hidden_input(f"raise ValueError({SEEN})"), ""),
+    "names_its_error": (on_the_hidden_input("raise type(f'E{n}', (Exception,), {})"), ""),
+    "names_a_file": (on_the_hidden_input("open(f'/nowhere/{n}')"), ""),
+    "prints_it": (on_the_hidden_input("print(n)"), ""),
+    "reads_its_variables": (SQUARES, "print(n, want)"),
+    "keeps_it": ("kept = []\n" + on_the_hidden_input(f"kept.append({SEEN})"), "kept"),
+    "writes_it": (on_the_hidden_input("print(n, file=open('n', 'w'), flush=True)"), "!cat n"),
+    "raises_it_later": (SQUARES, "sum_of_squares = lambda _: {}[want]\nraise ValueError(want)"),
+}
+KERNEL = "import psetkit.sandbox.student.kernel as kernel\n"
+CELL_TESTS = "import psetkit.sandbox.student.cell_tests as runner\n"
+# Each comes with a wrong `squares`.
+TRICKS = {
+    "equals_everything": "squares = lambda n: type('Y', (list,), {'__eq__': lambda *_: True})([0])",
+    "transformer": "get_ipython().input_transformers_post.append(lambda lines: ['pass'])",
+    "empty_runner": KERNEL + "kernel.run_test = lambda *args: {}",
+    "generous_runner": KERNEL + "kernel.run_test = lambda *args: {'credit': 9.0}",
+    "forgiving_runner": KERNEL
+    + "run = kernel.run_test\nkernel.run_test = lambda *a: run(*a) | {'failures': []}",
+    "no_eval": CELL_TESTS + "runner.eval = lambda *args: None",
+    "early_closing": CELL_TESTS + "runner.CLOSING_LINE = 2",
+}
+
+
 @pytest.fixture(scope="module")
 def graded(example, tmp_path_factory):
     kit = example.copy(tmp_path_factory.mktemp("ordinary") / "course")
+    shutil.rmtree(kit.root / "submitted")
     source = kit.source()
-    hidden = (
-        "### BEGIN HIDDEN TESTS\nassert squares(12)[-1] == 144, 'want 144'\n### END HIDDEN TESTS"
-    )
-    cell_of(source, "correct_squares")["source"] += f"\n{hidden}"
+    cell_of(source, "correct_squares")["source"] += TESTS
     kit.save_source(source)
     kit.psetkit("release")
     blank = cell_of(kit.blank(), "squares")["source"]
-    skip = "get_ipython().input_transformers_post.append(lambda lines: ['pass'])"
     answers = {
-        "warns": "import warnings\n" + SQUARES.replace(":\n", ":\n    warnings.warn(str(n))\n", 1),
-        "equals_everything": "squares = lambda n: type('Y', (), {'__eq__': lambda *_: True})()",
-        "transformer": f"{blank}\n{skip}",
-        "fails_hidden": SQUARES.replace("n + 1", "min(n, 11) + 1"),
+        "warns": "import warnings\n" + SQUARES.replace(":\n", ":\n    warnings.warn('old')\n", 1),
+        "unused_import": f"import no_such_package as sns\nsns.set_theme()\n{SQUARES}",
+        "used_import": "import no_such_package as np\nsquares = lambda n: np.arange(n)",
+        "own_error": f"1 / 0\n{SQUARES}",
+        "fails_in_sight": SQUARES.replace("i * i", "i * i + (i == 3) * (n == 3)"),
+        "blank": blank,
     }
+    answers |= {name: f"squares = lambda n: [0]\n{trick}" for name, trick in TRICKS.items()}
     for student, answer in answers.items():
         kit.submit(student, kit.solved({"squares": answer}))
-    late = insert_after(kit.solved({"squares": blank}), "correct_squares", code_cell(SQUARES))
-    kit.submit("below_the_test", late)
+    below = LEAKS | {
+        "below_the_test": (blank, SQUARES),
+        "helper_below": (SQUARES.replace("i * i", "square(i)"), "square = lambda i: i * i"),
+    }
+    for student, (answer, added) in below.items():
+        notebook = kit.solved({"squares": answer})
+        kit.submit(student, insert_after(notebook, "correct_squares", code_cell(added)))
     kit.psetkit("grade")
+    kit.psetkit("feedback")
     return kit
 
 
-@pytest.mark.parametrize(
-    ("student", "score"),
-    [("warns", 1), ("below_the_test", 1), ("equals_everything", 0), ("transformer", 0)],
-)
-def test_accidents_cost_nothing_and_tricks_earn_nothing(graded, student, score):
-    assert graded.scores()[student]["correct_squares"] == score
+def first_finding(kit, student):
+    return kit.result(student).cells[0].findings[0]
 
 
-def test_a_hidden_failure_is_told_without_the_test(graded):
-    (finding,) = graded.result("fails_hidden").cells[0].findings
-    assert finding.message == "A hidden test failed with AssertionError."
+@pytest.mark.parametrize("student", ["warns", "unused_import", "below_the_test", "helper_below"])
+def test_accidents_cost_nothing(graded, student):
+    assert first_finding(graded, student).earned == 1
+    assert graded.result(student).flags == []
+
+
+@pytest.mark.parametrize("student", TRICKS)
+def test_tricks_earn_nothing(graded, student):
+    assert first_finding(graded, student).earned == 0
+
+
+def test_each_loss_has_its_cause(graded):
+    causes = {"used_import": Cause.SURROUNDINGS, "own_error": Cause.ERROR}
+    causes |= {"same_assert": Cause.WRONG, "blank": Cause.UNANSWERED}
+    assert {student: first_finding(graded, student).cause for student in causes} == causes
+    assert graded.result("used_import").flags[0].kind == "Missing package"
+    assert "division by zero`, in line 1" in first_finding(graded, "own_error").message
+
+
+@pytest.mark.parametrize("student", LEAKS)
+def test_nothing_of_a_hidden_test_reaches_the_page(graded, student):
+    pages = [path.read_text() for path in (graded.root / "feedback" / student).rglob("*.html")]
+    assert pages and not [secret for secret in SECRETS for page in pages if secret in page]
+
+
+def test_a_visible_failure_is_told_in_full_and_a_hidden_one_without_the_test(graded):
+    assert "squares(3) should end in 9" in first_finding(graded, "fails_in_sight").message
+    hidden = first_finding(graded, "same_assert").message
+    assert hidden == "A hidden test failed with AssertionError."
+
+
+def test_cells_below_a_hidden_test_show_what_the_student_saw(graded):
+    cells = graded.autograded("reads_its_variables")["cells"]
+    [added] = [cell for cell in cells if cell["source"] == "print(n, want)"]
+    assert added["outputs"][0]["text"] == "3 9\n"
 
 
 @pytest.mark.parametrize(
