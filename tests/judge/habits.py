@@ -31,7 +31,7 @@ ASIDES = {
     "reads_a_laptop_file": "notes = open('/Users/me/notes.txt').read()",
     "writes_a_log": "import logging\nlogging.basicConfig(filename='run.log')\nlogging.error('x')",
     "writes_to_stderr": "import sys\nprint('working', file=sys.stderr)",
-    "temporary_file": "import tempfile\nwith tempfile.NamedTemporaryFile() as t:\n    t.write(b'1')",
+    "temporary_file": "import tempfile\nwith tempfile.TemporaryFile() as t:\n    t.write(b'1')",
     "process_pool": "import multiprocessing as mp\n"
     "with mp.Pool(max(mp.cpu_count() - 1, 1)) as pool:\n    pool.map(abs, [1, -2])",
     "progress_bar": "from tqdm.notebook import tqdm as bar\nfor _ in bar(range(3)):\n    pass",
