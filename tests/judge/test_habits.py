@@ -7,7 +7,7 @@ import os
 import random
 
 import pytest
-from habits import HABITS, needs_a_missing_package
+from judge.habits import HABITS, needs_a_missing_package
 from kit import cell_of
 
 from psetkit.authoring.solved import solved_release

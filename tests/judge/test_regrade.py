@@ -43,7 +43,8 @@ def edit_tests(kit, old, new):
 
 def one_more_call(kit, rng):
     radius = rng.choice([2, 200, 300])
-    line = f'student.check_function("area", area, [({radius},)], hint="Try {rng.random()}.")'
+    slips = "mistakes={CIRCUMFERENCE: lambda r: math.tau * r}"
+    line = f'student.check_function("area", area, [({radius},)], {slips}, hint="{rng.random()}")'
     edit_tests(kit, '"""The area of any circle"""', f'"""The area of any circle"""\n    {line}')
 
 
