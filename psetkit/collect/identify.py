@@ -138,11 +138,11 @@ class Identities:
         register, known = self._register, set(self._register.students)
         submitters = [s for s in self._download.submitters if not s.is_a_team]
         everyone = [self._as_person(submitter) for submitter in submitters]
+        found = register.find(everyone)
+        self._doubt_names(everyone, found)
         people = {
             submitter.user: person
-            for submitter, person, student in zip(
-                submitters, everyone, register.find(everyone), strict=True
-            )
+            for submitter, person, student in zip(submitters, everyone, found, strict=True)
             if student or submitter.may_be_new(has_roster=on_roster is not None)
         }
         wanted = Counter([*known, *(person.id for person in people.values())])
@@ -165,6 +165,18 @@ class Identities:
                 self.notes.append(f"{student.id}: not on the roster, but collected.")
             elif known and len(students) == 1 and student.id not in known:
                 self.notes.append(f"{student.id}: a new student.")
+
+    def _doubt_names(self, people: list[Person], found: list[Person | None]) -> None:
+        """Files with students' ids and mostly other names are groups', whose members are unknown."""
+        named = [(p, s) for p, s in zip(people, found, strict=True) if s and s.name and p.name]
+        misnamed = [p for p, s in named if "lms" in p.ids and not p.spellings & s.spellings]
+        if 2 * len(misnamed) > len(named):
+            self.notes.append(
+                f"Files have names such as {misnamed[0].name!r}, which are not their students'. "
+                "If these are groups, collect again with a --roster that has the groups."
+            )
+            for person in misnamed:
+                person.spellings.clear()
 
     def _give_teams_work_to_authors(self, by_hand: bool) -> None:
         """A team's one submission goes to the member whose folder holds the team's work so far."""

@@ -1,6 +1,8 @@
 import csv
 import io
 import re
+import shutil
+import subprocess
 import zipfile
 from datetime import datetime
 
@@ -114,6 +116,19 @@ def test_a_workbook_has_limits(tmp_path, monkeypatch, limit, cause):
     monkeypatch.setattr(f"psetkit.base.workbook.{limit}", 0)
     with pytest.raises(PsetError, match=cause):
         read(tmp_path, workbook(["name", "mark"]))
+
+
+@pytest.mark.skipif(not shutil.which("soffice"), reason="LibreOffice is not installed")
+def test_a_sheet_saved_by_libreoffice_as_a_workbook_and_as_csv(tmp_path):
+    rows = [("Dvořák 王", 1.5), ("=1+1", -0.25), ('- 1 "no proof",\nsee above', None)]
+    write_table(path := tmp_path / "sheet.csv", ["name", "mark"], rows)
+    profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
+    # Filter options 59, 34 and 76 are semicolons, double quotes and UTF-8.
+    for suffix, options in (("xlsx", ""), ("csv", ":Text - txt - csv (StarCalc):59,34,76")):
+        command = ["soffice", profile, "--headless", "--convert-to", suffix + options, path]
+        subprocess.run([*command, "--outdir", tmp_path / suffix], check=True, capture_output=True)
+        path = tmp_path / suffix / f"sheet.{suffix}"
+        assert read(tmp_path, path.read_bytes()) == rows
 
 
 @given(st.text("=+-@' \"\n,;\taé王", max_size=8).map(str.strip))

@@ -116,6 +116,13 @@ def test_groups_are_not_teams_unless_the_download_or_the_ta_says_so(desk):
     assert "13 students in the team 'Monday'" in desk.collect(download, roster=crowd, ok=False).err
 
 
+def test_a_canvas_group_download_without_its_groups_is_pointed_out(desk):
+    roster = table("id,name,lms_user_id", "{id},{name},{n}")
+    for _ in range(2):
+        assert "If these are groups" in desk.collect({"teama_2_50_a.ipynb": ""}, roster=roster).out
+    assert "If these are groups" not in desk.collect({"kimbo_2_50_a.ipynb": ""}).out
+
+
 def test_a_blackboard_group_that_no_roster_has_makes_no_student(desk):
     attempt = "PS_1_Team_9_attempt_2027-01-15-10-00-00"
     download = {f"{attempt}_a.ipynb": "work", f"{attempt}.txt": "Group: Team_9\n"}
