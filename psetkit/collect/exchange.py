@@ -27,6 +27,7 @@ class CollectWithoutLinks(ExchangeCollect):
     """
 
     def __new__(cls, *args: Any, **kwargs: Any) -> Any:
+        """The collector for this site."""
         site = _sites_collector(kwargs.get("parent"))
         if cls is not CollectWithoutLinks or site is None:
             return super().__new__(cls, *args, **kwargs)

@@ -20,7 +20,7 @@ from psetkit.lms.people import Person, participant_kind
 from psetkit.lms.rosters import Roster
 
 NOBODY = "No file is named for a student. For one student's work, add --student ID."
-MOST_NAMESAKES_SHOWN = 5
+MOST_NAMESAKES = 20
 
 
 class Identities:
@@ -52,6 +52,9 @@ class Identities:
         self._retire_teams_taken_for_students()
         on_roster = self._take_roster(roster, roster_teams, options) if roster else None
         self._find_students(on_roster)
+        self.teams = {
+            s: team for s, team in self.teams.items() if team and s in self._register.students
+        }
         if not self.owners and not any(s.team in self.members for s in download.submitters):
             raise PsetError(NOBODY)
         self._register.save()
@@ -110,7 +113,6 @@ class Identities:
                 self.teams[student] = self.teams.pop(spare)
         if teams is not None:
             self.teams |= {student.id: team for student, team in zip(students, teams, strict=True)}
-            self.teams = {student: team for student, team in self.teams.items() if team}
         if is_worksheet:
             self.progress = {s.id: each for s, each in zip(students, roster.progress, strict=True)}
         return {student.id for student in students}
@@ -138,6 +140,10 @@ class Identities:
         register, known = self._register, set(self._register.students)
         submitters = [s for s in self._download.submitters if not s.is_a_team]
         everyone = [self._as_person(submitter) for submitter in submitters]
+        uses = Counter(person.name for person in everyone)
+        for person in everyone:
+            if uses[person.name] > MOST_NAMESAKES:  # With blind marking, all are "Participant".
+                person.spellings.clear()
         found = register.find(everyone)
         self._doubt_names(everyone, found)
         people = {
@@ -158,7 +164,7 @@ class Identities:
             proof = self._download.lms.proof_of_identity(user)
             if others and proof and student.id not in known and len(student.ids) == 1:
                 self.notes.append(
-                    f"{student.id}: may be {' or '.join(others[:MOST_NAMESAKES_SHOWN])}, and is "
+                    f"{student.id}: may be {' or '.join(others[:5])}, and is "
                     f"kept apart. To settle it, give --roster {proof}."
                 )
             elif on_roster and student.id not in on_roster and not student.has_been_enrolled:
@@ -167,9 +173,9 @@ class Identities:
                 self.notes.append(f"{student.id}: a new student.")
 
     def _doubt_names(self, people: list[Person], found: list[Person | None]) -> None:
-        """Files with students' ids and mostly other names are groups', whose members are unknown."""
-        named = [(p, s) for p, s in zip(people, found, strict=True) if s and s.name and p.name]
-        misnamed = [p for p, s in named if "lms" in p.ids and not p.spellings & s.spellings]
+        """Point out files that have students' ids and mostly other names: they may be groups'."""
+        named = [(p, s) for p, s in zip(people, found, strict=True) if s and s.name and p.spellings]
+        misnamed = [p for p, s in named if "lms" in p.ids and not _letters(p) & _letters(s)]
         if 2 * len(misnamed) > len(named):
             self.notes.append(
                 f"Files have names such as {misnamed[0].name!r}, which are not their students'. "
@@ -180,14 +186,11 @@ class Identities:
 
     def _give_teams_work_to_authors(self, by_hand: bool) -> None:
         """A team's one submission goes to the member whose folder holds the team's work so far."""
+        handed_in = set(self._course.submitters(self._assignment))
         uploads = Counter(submitter.team for submitter in self._download.submitters)
         for submitter in self._download.submitters:
             owner, members = self.owners.get(submitter.user), self.members.get(submitter.team, [])
-            if (
-                owner
-                and by_hand
-                and not self._course.submitted(self._assignment, owner.id).exists()
-            ):
+            if owner and by_hand and owner.id not in handed_in:
                 author = self._authors.get(owner.id, owner.id)
             elif members and submitter.is_a_team:
                 author = self._authors.get(members[0], members[0])
@@ -213,3 +216,8 @@ class Identities:
                 if spare in self.receipts:
                     self.receipts[student] = self.receipts.pop(spare)
                 self.notes.append(f"{student}: takes over the work of {spare}.")
+
+
+def _letters(person: Person) -> set[str]:
+    """A person's names in a form that ignores the order of their parts."""
+    return {"".join(sorted(spelling)) for spelling in person.spellings}

@@ -122,6 +122,11 @@ class Upload:
     def _follow_roster(self, register: Register) -> None:
         pairs = list(zip(self.roster.people, self._students, strict=True))
         found = [student for _, student in pairs if student]
+        # Someone who came in the LMS's download, and whose id is now in no row, has left too.
+        for student in register.students.keys() - {student.id for student in found}:
+            absent = register.students[student]
+            if absent.on_roster is False and all(map(absent.differs_from, self.roster.people)):
+                absent.on_roster = True
         self.notes += register.follow_roster(found, [p for p, student in pairs if not student])
         if left := register.left_the_roster:
             self.notes.append(f"No longer on the roster, so not exported: {', '.join(left)}.")

@@ -1,7 +1,7 @@
 """The names by which an LMS hands feedback files to the right students."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from psetkit.course import Course
@@ -10,7 +10,7 @@ from psetkit.gradebook.receipts import RECEIPTS
 from psetkit.gradebook.register import PEOPLE
 from psetkit.gradebook.schema import WHOLE_COURSE
 from psetkit.gradebook.standing import Standing
-from psetkit.lms import ADAPTERS
+from psetkit.lms import ADAPTERS, PLAIN
 from psetkit.lms.people import Person
 
 
@@ -27,37 +27,29 @@ class Routes:
 
 
 def route_feedback(
-    course: Course, assignment: str, standings: Iterable[Standing], filename: str
+    course: Course, assignment: str, standings: Sequence[Standing], filename: str
 ) -> Routes:
     """Name the pages of these students for the LMS that the class's work came from."""
-    prefixes, from_an_lms = _prefixes(course, assignment, standings := list(standings))
+    prefixes, from_an_lms = _prefixes(course, assignment, standings)
     routes, sent = Routes(), dict[str, Standing]()
     # All members see a group's file, so it is that of one with the fewest adjustments of their own.
     for standing in sorted(standings, key=lambda s: (len(s.adjustments), s.late.extended)):
         student, prefix = standing.student, prefixes[standing.student]
         if prefix and prefix not in sent:
             routes.names[student], sent[prefix] = prefix + filename, standing
-        elif not prefix or (sent[prefix].total, sent[prefix].excused) != (
-            standing.total,
-            standing.excused,
-        ):
+        elif not prefix or not _same_grade(standing, sent[prefix]):
             routes.names[student] = f"{student}/{filename}"
             if from_an_lms:
                 routes.by_hand.append(student)
     return routes
 
 
-def feedback_names(
-    course: Course, assignment: str, filename: str = "feedback.html"
-) -> dict[str, str]:
-    """By student, a file's name inside the zip. Use `route_feedback`."""
-    with connect(course) as connection:
-        receipts = RECEIPTS.load(connection, assignment)
-    return {student: r.prefix + filename for student, r in receipts.items() if r.prefix}
+def _same_grade(one: Standing, other: Standing) -> bool:
+    return one.total == other.total and one.excused == other.excused
 
 
 def _prefixes(
-    course: Course, assignment: str, standings: list[Standing]
+    course: Course, assignment: str, standings: Sequence[Standing]
 ) -> tuple[dict[str, str], bool]:
     """By student, the start of a name that reaches them, and whether any work came from an LMS."""
     with connect(course) as connection:
@@ -71,7 +63,7 @@ def _prefixes(
         if upload and upload.prefix:
             lms, uploaded = upload.lms, upload.prefix
         else:
-            lms, uploaded = max(sources, key=sources.__getitem__, default="folder"), ""
+            lms, uploaded = max(sources, key=sources.__getitem__, default=PLAIN.key), ""
         person = people.get(standing.student) or Person(standing.student)
         prefixes[standing.student] = ADAPTERS[lms].feedback_prefix(person, assignment, uploaded)
     return prefixes, bool(sources)

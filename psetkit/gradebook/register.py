@@ -1,8 +1,7 @@
 """Who is who: the one place where a name or an LMS's id becomes a student's id."""
 
-import itertools
 import unicodedata
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 
 from nbgrader.api import Assignment, Student, SubmittedAssignment
@@ -89,9 +88,9 @@ class Register:
     def enrol(self, people: Sequence[Person], from_roster: bool) -> list[Person]:
         """Find each one's student, or make one. A roster's names replace those on record."""
         owners, found = self._owners(people), self.find(people)
-        taken = {student.casefold() for student in self.students}
+        ids = _FreeIds(self.students)
         students = [
-            student or Person(_claim_id(person.id, taken), on_roster=False)
+            student or Person(ids.claim(person.id), on_roster=False)
             for person, student in zip(people, found, strict=True)
         ]
         by_id = {student.id: student for student in students}
@@ -130,9 +129,8 @@ class Register:
         under another id, who then stays. So does everyone, if it seems to list part of the class.
         """
         present, notes = {student.id for student in found}, []
-        enrolled = [
-            s for s in self.students.values() if s.has_been_enrolled and s.id not in self.left
-        ]
+        staying = [student for student in self.students.values() if student.id not in self.left]
+        enrolled = [student for student in staying if whole_class or student.has_been_enrolled]
         for student in found:
             student.on_roster = True
         if back := sorted(self.left & present):
@@ -148,7 +146,10 @@ class Register:
                 f"({listed(sorted(s.id for s in absent))}), so it is taken for part of the class. "
                 "If they have left, collect with it and --whole-class.",
             ]
-        self.left |= {s.id for s in absent if all(s.differs_from(new) for new in newcomers)}
+        for student in absent:
+            if whole_class or all(student.differs_from(new) for new in newcomers):
+                student.on_roster = True
+                self.left.add(student.id)
         return notes
 
     def save(self) -> None:
@@ -219,13 +220,21 @@ class Register:
         )
 
 
-def _claim_id(wanted: str, taken: set[str]) -> str:
-    # Folders that differ only in case are one folder on macOS and Windows.
-    stem = safe_id(wanted) or "student"
-    options = (stem if n == 1 else f"{stem}-{n}" for n in itertools.count(1))
-    free = next(option for option in options if option.casefold() not in taken)
-    taken.add(free.casefold())
-    return free
+class _FreeIds:
+    """Gives out new ids. Two that differ only in case would be one folder on macOS and Windows."""
+
+    def __init__(self, taken: Collection[str]) -> None:
+        self._taken = {student.casefold() for student in taken}
+        self._last_number: Counter[str] = Counter()
+
+    def claim(self, wanted: str) -> str:
+        """The wanted id, made safe, with a number after it if it is taken."""
+        free = stem = safe_id(wanted) or "student"
+        while free.casefold() in self._taken:
+            self._last_number[stem] += 1
+            free = f"{stem}-{self._last_number[stem] + 1}"
+        self._taken.add(free.casefold())
+        return free
 
 
 def _safe_text(text: str) -> str | None:

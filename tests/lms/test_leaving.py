@@ -29,13 +29,20 @@ def test_the_lms_file_at_export_is_a_roster_too(graded):
     assert graded.export_path("upload-blackboard.csv").read_text().endswith("ed,0\nnew,0\n")
 
 
+def test_a_student_known_only_from_a_download_can_leave_too(desk):
+    desk.collect({f"s{n}_{n}_1{n}_a.ipynb": "work" for n in (1, 2, 3)})
+    said = desk.fill("Student,ID,Section,circles (7)\nS1,1,A,\nS2,2,A,\n").out
+    assert "No longer on the roster, so not exported: s3-3" in said
+    assert list(desk.standings()) == ["s1-1", "s2-2"]
+
+
 def test_one_sections_roster_drops_nobody(desk):
     ids, download = [f"s{n}" for n in range(10)], {"s0/a.ipynb": "work", "guest/a.ipynb": "work"}
     desk.collect(download, roster=roster(*ids))
     assert "taken for part of the class" in desk.collect(download, roster=roster(*ids[:6])).out
     assert len(desk.standings()) == 11
     desk.collect(download, "--whole-class", roster=roster(*ids[:6]))
-    assert list(desk.standings()) == ["guest", *ids[:6]]
+    assert list(desk.standings()) == ids[:6]
 
 
 def test_a_student_who_may_be_listed_under_another_id_stays(desk):

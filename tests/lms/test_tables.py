@@ -123,9 +123,11 @@ def test_a_sheet_saved_by_libreoffice_as_a_workbook_and_as_csv(tmp_path):
     rows = [("Dvořák 王", 1.5), ("=1+1", -0.25), ('- 1 "no proof",\nsee above', None)]
     write_table(path := tmp_path / "sheet.csv", ["name", "mark"], rows)
     profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
-    # Filter options 59, 34 and 76 are semicolons, double quotes and UTF-8.
+    # In a filter, 44 is the comma, 59 the semicolon, 34 the double quote and 76 is UTF-8.
     for suffix, options in (("xlsx", ""), ("csv", ":Text - txt - csv (StarCalc):59,34,76")):
         command = ["soffice", profile, "--headless", "--convert-to", suffix + options, path]
+        if suffix == "xlsx":
+            command.insert(3, "--infilter=CSV:44,34,76")
         subprocess.run([*command, "--outdir", tmp_path / suffix], check=True, capture_output=True)
         path = tmp_path / suffix / f"sheet.{suffix}"
         assert read(tmp_path, path.read_bytes()) == rows
