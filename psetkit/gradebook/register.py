@@ -138,7 +138,8 @@ class Register:
         self.left -= present
         present |= {spare for spare, _ in self.doubles}
         absent = [student for student in enrolled if student.id not in present]
-        share = len(absent) / (len(enrolled) or 1)
+        before = len(absent) + len({s.id for s in found} - {new.id for new in newcomers})
+        share = len(absent) / (before or 1)
         if not whole_class and (share > 0.5 or (share > MOST_LEAVING and len(absent) > FEW)):
             return [
                 *notes,
