@@ -6,6 +6,7 @@ from psetkit.commands import add_assignment, open_assignment, positive
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    """The options of `psetkit grade`."""
     add_assignment(parser)
     parser.add_argument("--jobs", type=positive, help="submissions at once (default: every core)")
     parser.add_argument("--student", default="*", help="only this student's work")
@@ -18,12 +19,17 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    from psetkit.grade import grade
-    from psetkit.grade.account import describe, raise_faults
+    """Grade, print what changed, and fail if the grader did."""
+    from psetkit.sandbox.host.early import early_template
 
-    course, assignment = open_assignment(args)
-    course.settings.jobs = args.jobs or course.settings.jobs
-    course.settings.unconfined |= args.unconfined
-    outcome = grade(course, assignment, students=args.student, force=args.force)
+    # The template warms up on another core while nbgrader is imported on this one.
+    with early_template(args.assignment):
+        from psetkit.grade import grade
+        from psetkit.grade.account import describe, raise_faults
+
+        course, assignment = open_assignment(args)
+        course.settings.jobs = args.jobs or course.settings.jobs
+        course.settings.unconfined |= args.unconfined
+        outcome = grade(course, assignment, students=args.student, force=args.force)
     print("\n".join(describe(outcome)))
     raise_faults(outcome)

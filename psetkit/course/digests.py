@@ -4,8 +4,10 @@ from pathlib import Path
 
 from psetkit.base.files import digest_files, digest_text, regular_files
 from psetkit.course import Course
-from psetkit.model.notebook import imports, parse_notebook
+from psetkit.model.code import imports
+from psetkit.model.notebook import parse_notebook
 from psetkit.model.rubric import RUBRICS
+from psetkit.model.skeleton import scoring_source
 
 # The release starts from these, so they and their helpers count only if a test imports them.
 _RELEASE_MODULES = ("known", "edition")
@@ -37,7 +39,12 @@ def _sources_digest(notebook: Path) -> str:
 
 def tests_digest(course: Course, assignment: str, cell_checksums: list[str]) -> str:
     """A hash of the questions, their points and their tests. It is the same on every machine."""
-    return digest_text(digest_files(files_of_tests(course, assignment)), cell_checksums)
+    files, trimmed = files_of_tests(course, assignment), []
+    for name, path in list(files.items()):
+        if path.match("test_*.py") and (code := scoring_source(_text(path))) != _text(path):
+            trimmed.append((name, code))
+            del files[name]
+    return digest_text(digest_files(files), cell_checksums, *trimmed)
 
 
 def files_of_tests(course: Course, assignment: str) -> dict[str, Path]:
@@ -64,5 +71,8 @@ def _module_name(path: Path) -> str:
 
 
 def _words_imported(module: Path) -> set[str]:
-    source = module.read_text("utf-8-sig", errors="replace")
-    return {word for name in imports(source) for word in name.split(".")}
+    return {word for name in imports(_text(module)) for word in name.split(".")}
+
+
+def _text(module: Path) -> str:
+    return module.read_text("utf-8-sig", errors="replace")

@@ -1,4 +1,4 @@
-"""A grading run, told to the TA."""
+"""What the `grade` command prints about a run."""
 
 from collections import defaultdict
 from statistics import mean

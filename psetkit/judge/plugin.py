@@ -2,11 +2,13 @@
 
 import inspect
 import math
+import os
 import re
 import traceback
 from collections import defaultdict
 from collections.abc import Callable, Generator
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import pytest
@@ -36,6 +38,7 @@ class HiddenTests:
         self.problems: list[str] = []
         self._spec = spec
         self._serve = serve
+        self._working_folder = Path.cwd()
         self._shares: dict[pytest.Item, float] = {}
         self._failure: BaseException | None = None
         self._student: Student | None = None
@@ -54,9 +57,10 @@ class HiddenTests:
         unused = "cacheprovider capture faulthandler logging unraisableexception threadexception"
         options = [f"-pno:{name}" for name in (*unused.split(), "warnings", "terminal")]
         options += ["--assert=plain", "--disable-plugin-autoload", "-c", "/dev/null"]
-        options += [f"--rootdir={folder.parent}", f"--confcutdir={folder.parent}"]
-        paths = [str(folder / name) for name in self._spec.test_files] or [str(folder)]
-        pytest.main([*paths, *options], plugins=[self])
+        options += ["--rootdir=..", f"--confcutdir={folder.parent}"]
+        # pytest refuses a path that has `[` or `::` in it, as a course's may. So start inside.
+        os.chdir(folder)
+        pytest.main([*(self._spec.test_files or ["."]), *options], plugins=[self])
 
     @cached_property
     def digests(self) -> dict[str, str]:
@@ -124,6 +128,11 @@ class HiddenTests:
     def givens_fixture(self) -> dict[str, Any]:
         """The givens of that student's edition."""
         return self._givens
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_load_initial_conftests(self) -> None:
+        """Go back among the data files, before any of the tests' code runs."""
+        os.chdir(self._working_folder)
 
     def pytest_configure(self, config: pytest.Config) -> None:
         """Declare the `cell` mark."""

@@ -6,9 +6,9 @@ It is a cache: without it, the solution is graded once more.
 import platform
 from pathlib import Path
 
-from psetkit.base.files import digest_files, digest_text, write_whole
+from psetkit.base.files import digest_text, write_whole
 from psetkit.course import Course
-from psetkit.course.digests import files_of_tests
+from psetkit.course.digests import tests_digest
 from psetkit.judge.fingerprint import grader_digest
 from psetkit.judge.spec import AssignmentSpec
 
@@ -30,5 +30,5 @@ def _path(course: Course, assignment: str) -> Path:
 
 def _circumstances(course: Course, assignment: str, spec: AssignmentSpec) -> bytes:
     machine = (platform.node(), platform.release(), platform.machine())
-    tests = digest_files(files_of_tests(course, assignment))
+    tests = tests_digest(course, assignment, [])
     return digest_text(machine, tests, grader_digest(course, assignment, spec)).encode()

@@ -46,6 +46,23 @@ def test_a_broken_key_stops_grading_unless_there_is_no_source(kit):
     assert kit.result("ada").automatic_score == 7
 
 
+def test_a_course_folder_may_have_any_name(released_starter, tmp_path):
+    kit = released_starter.copy(tmp_path / "why ML? [2027] a::b $HOME")
+    kit.submit("ada", kit.solved())
+    kit.psetkit("grade")
+    assert kit.result("ada").automatic_score == 8
+
+
+def test_editing_known_answers_or_rubrics_regrades_nobody(kit):
+    kit.submit("ada", kit.solved())
+    kit.psetkit("grade")
+    for name, old in {"test_answers.py": "Large ponds", "rubrics.md": "point"}.items():
+        path = kit.root / "grader_tests/circles" / name
+        assert old in path.read_text()
+        path.write_text(path.read_text().replace(old, old.upper()))
+    assert "1 unchanged" in kit.psetkit("grade").out
+
+
 def test_the_solution_is_graded_only_when_its_proof_is_lost_or_stale(kit, monkeypatch):
     import psetkit.authoring.solved as solved
 
