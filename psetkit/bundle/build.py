@@ -146,7 +146,7 @@ class _Bundle:
                 notes(cell)["role"] = Role.TEST
         released = support_files(self.course, self.course.release(self.assignment))
         support = {name: path for name, path in released.items() if name in spec.support}
-        return msgspec.structs.replace(spec, tests=self.folder / "no-tests", support=support)
+        return AssignmentSpec(spec.editions, self.folder / "no-tests", {}, support)
 
     def _add_packages(self) -> None:
         modules = [*self.setup.packages, *(n for code in self._code() for n in imports(code))]

@@ -146,7 +146,8 @@ def _private_parts(course: "Course", assignment: str) -> list[Path]:
     by_student = (course.submitted, course.autograded, course.feedback)
     parts = [
         course.records,
-        *(course.root / name for name in (".git", "editions", "solutions")),
+        *(course.root / name for name in (".git", "editions")),
+        course.root / course.directory.solution_directory,
         *(folder(assignment).parent for folder in by_assignment),
         *(folder(".", ".") for folder in by_student),
     ]

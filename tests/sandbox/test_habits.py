@@ -70,6 +70,14 @@ TEMPORARY = {
     "sqlite": """
         sqlite3.connect('/tmp/a.db').execute('create table t (x)')
         os.path.getsize('/tmp/a.db') > 0""",
+    "models": """
+        import lightgbm, torch
+        from torch.utils.data import DataLoader
+        torch.save(next(iter(DataLoader([1, 2], batch_size=2, num_workers=2))), '/tmp/batch.pt')
+        model = lightgbm.train({'verbose': -1}, lightgbm.Dataset(np.eye(3), [1, 2, 3]), 1)
+        model.save_model('/tmp/model.txt')
+        trees = lightgbm.Booster(model_file='/tmp/model.txt').num_trees()
+        torch.load('/tmp/batch.pt').tolist() == [1, 2] and trees == 1""",
     "shell": "!echo 5 > /tmp/five.txt\nopen('/tmp/five.txt').read() == '5\\n'",
     "module": """
         Path('/tmp/helper.py').write_text('x = 1'); sys.path.append('/tmp')

@@ -16,6 +16,7 @@ as_root = pytest.mark.skipif(os.geteuid() != 0, reason="only root can become ano
 # `posix` is below the kit's redirection of paths, so these meet confinement itself.
 ATTEMPTS = """
 import os, posix, socket, subprocess, multiprocessing
+started = []
 for name, attempt in dict(
     read=lambda: posix.open(course + '/grader_tests/circles/test_answers.py', os.O_RDONLY),
     read_classmate=lambda: posix.open(course + '/submitted/ada/circles/problems.ipynb', 0),
@@ -27,6 +28,7 @@ for name, attempt in dict(
     list_scratch=lambda: posix.listdir('../..'),
     write_shared=lambda: posix.open(course + '/big/data.txt', os.O_WRONLY),
     socket=socket.socket,
+    many_processes=lambda: [started.append(subprocess.Popen(['sleep', '60'])) for _ in range(13)],
     signal=lambda: os.kill(os.getppid(), 0),
 ).items():
     try:
@@ -34,6 +36,9 @@ for name, attempt in dict(
         print('allowed:', name)
     except OSError:
         pass
+for process in started:
+    process.kill()
+    process.wait()
 import wave
 open('/tmp/own.txt', 'w').write(open(course + '/big/data.txt').read())
 with multiprocessing.Pool(2) as pool:
@@ -53,7 +58,7 @@ def grade_attempts(kit):
     notes.chmod(0o666)
     (kit.root / "big").mkdir()
     (kit.root / "big/data.txt").write_text("shared")
-    kit.configure('c.PsetKit.shared_folders = ["big"]')
+    kit.configure('c.PsetKit.shared_folders = ["big"]', "c.Limits.processes = 12")
     cell = code_cell(f"course, uid = {str(kit.root)!r}, {os.getuid()}\n{ATTEMPTS}")
     kit.submit("ada", insert_after(kit.solved(), "summary", cell))
     kit.psetkit("grade")

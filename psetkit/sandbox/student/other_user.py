@@ -91,6 +91,9 @@ class BehindPermissions(_OtherUser):
     def __init__(self, setup: SandboxSetup, readable: list[Path]) -> None:
         super().__init__(setup)
         course = [Path(path) for path in setup.course_paths]
+        for path in course:
+            if Path(setup.scratch_root).is_relative_to(path) or Path("/usr").is_relative_to(path):
+                raise PermissionError(f"{path} holds more than the course, and cannot be closed")
         for path in (*readable, Path(setup.scratch_root)):
             for folder in filter(_is_closed, path.parents):
                 if not any(map(folder.is_relative_to, course)):
