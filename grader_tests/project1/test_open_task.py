@@ -80,7 +80,7 @@ def diagnosis(markets, results):
 
 @pytest.mark.cell("q4a")
 def test_open_task(student, givens):
-    """Your model, on five hidden markets"""
+    """Your model, on eight hidden markets"""
     markets = hidden_markets(givens["SEED"])
     results, failures = forecasts(student, markets)
     if failures:

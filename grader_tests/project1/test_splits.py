@@ -24,75 +24,70 @@ BEFORE_THE_START = Misconception(
 
 
 @st.composite
-def plans(draw):
-    """n_months, first_test, test_size, gap and window. Two training months are always left."""
-    gap, history = draw(st.integers(0, 6)), draw(st.integers(2, 20))
-    n_months = gap + history + draw(st.integers(1, 24))
-    window = draw(st.none() | st.integers(1, 16))
-    return n_months, gap + history, draw(st.integers(1, 8)), gap, window
+def calls(draw, whole_blocks=0):
+    """n_months, first_test, test_size, gap and window. Even a slip leaves months to train on."""
+    gap, test_size = draw(st.integers(0, 6)), draw(st.integers(1, 8))
+    first_test = gap + draw(st.integers(2, 20))
+    n_months = first_test + whole_blocks * test_size + draw(st.integers(1, 24))
+    return n_months, first_test, test_size, gap, draw(st.none() | st.integers(gap + 1, 16))
 
 
-def read_splits(student, *plan):
-    """The student's splits as lists of months, and the call that gave them."""
-    call = f"`walk_forward{plan}`"
-    returned = student.call("walk_forward", *plan)
-    with student.expecting(f"{call} is not a list of pairs (training months, test months)."):
+def read_splits(student, arguments):
+    """The student's splits, as lists of months."""
+    returned = student.call("walk_forward", *arguments)
+    with student.expecting("`walk_forward` must give pairs (training months, test months)."):
         splits = [(list(map(int, train)), list(map(int, test))) for train, test in returned]
-    return [(train, test) for train, test in splits if test], call
+    return [(train, test) for train, test in splits if test]
 
 
-def attempted_splits(student, plan):
-    """As `read_splits`, on enough months that a slip in the last block leaves others to judge."""
-    n_months, first_test, test_size, *rest = plan
-    n_months += 2 * test_size
-    splits, call = read_splits(student, n_months, first_test, test_size, *rest)
-    assert len(splits) >= 2, f"{call} should give several splits."
-    assert splits[-1][1][-1] >= n_months - test_size - 1, f"{call} stops long before the end."
-    assert all(train for train, _ in splits), f"{call} has a split with no training months."
-    return splits, call
+def attempted_splits(student, arguments):
+    """Splits that are whole enough to judge, even if the last block is wrong or missing."""
+    n_months, _, test_size, *_ = arguments
+    splits = read_splits(student, arguments)
+    assert len(splits) >= 2, "`walk_forward` gives too few splits."
+    assert splits[-1][1][-1] >= n_months - test_size - 1, "The blocks stop long before the end."
+    assert all(train for train, _ in splits), "A split has no training months."
+    return splits
 
 
 @pytest.mark.cell("q1")
-@for_all(plan=plans())
-def test_blocks(student, plan):
+@for_all(arguments=calls())
+def test_blocks(student, arguments):
     """The test blocks cover every month from the first test on, once"""
-    n_months, first_test, test_size, *_ = plan
-    splits, call = read_splits(student, *plan)
+    n_months, first_test, test_size, *_ = arguments
     months = list(range(first_test, n_months))
     expected = [months[at : at + test_size] for at in range(0, len(months), test_size)]
-    blocks = [test for _, test in splits]
+    blocks = [test for _, test in read_splits(student, arguments)]
     if blocks != expected:
         in_last = blocks[: len(expected) - 1] == expected[:-1] and len(months) % test_size
-        slip = LAST_BLOCK if in_last else None
-        raise Wrong(f"{call} tests {blocks[:30]}, where it should test {expected}.", slip)
+        stated = f"Your test blocks are {blocks[:30]}, and should be {expected}."
+        raise Wrong(stated, LAST_BLOCK if in_last else None)
 
 
 @pytest.mark.cell("q1")
-@for_all(plan=plans())
-def test_gap(student, plan):
+@for_all(arguments=calls(whole_blocks=2))
+def test_gap(student, arguments):
     """Training stops a gap before each block"""
-    gap = plan[3]
-    splits, call = attempted_splits(student, plan)
-    for train, test in splits:
+    gap = arguments[3]
+    for train, test in attempted_splits(student, arguments):
         if (left_out := test[0] - max(train) - 1) != gap:
             slips = {gap - 1: GAP_OFF_BY_ONE, gap + 1: GAP_OFF_BY_ONE, 0: NO_GAP}
-            stated = f"{call} trains up to month {max(train)} for the block from month {test[0]}."
+            stated = f"The block from month {test[0]} is trained up to month {max(train)}."
             raise Wrong(stated, slips.get(left_out))
 
 
 @pytest.mark.cell("q1")
-@for_all(plan=plans())
-def test_window(student, plan):
+@for_all(arguments=calls(whole_blocks=2))
+def test_window(student, arguments):
     """Training goes back as far as the window allows, and no further"""
-    *_, gap, window = plan
-    splits, call = attempted_splits(student, plan)
-    for train, test in splits:
+    *_, gap, window = arguments
+    for train, test in attempted_splits(student, arguments):
         stop = max(train) + 1
         start = max(0, stop - window) if window else 0
         if train != list(range(start, stop)):
             slips = {start + gap: GAP_IN_WINDOW, 0: NO_WINDOW}
             slip = BEFORE_THE_START if train[0] < 0 else slips.get(train[0])
-            stated = f"{call} trains on {train[:60]} for the block from month {test[0]}."
+            stated = f"The block from month {test[0]} is trained on {train[:60]}."
             raise Wrong(stated, slip if train[0] != start else None)
 
 
@@ -113,6 +108,7 @@ def variant(
 
 
 WHOLE_BLOCKS = "range(first_test, n_months - test_size + 1, test_size)"
+FROM_THE_BLOCK = "max(0, t - window) if window else 0"
 GENERATOR = """
 def walk_forward(n_months, first_test, test_size, gap=0, window=None):
     for t in range(first_test, n_months, test_size):
@@ -125,6 +121,7 @@ ANSWERS = [
     wrong("q1-answer", variant(WHOLE_BLOCKS), LAST_BLOCK, earns=2 / 3),
     wrong("q1-answer", variant(stop="t"), NO_GAP, earns=2 / 3),
     wrong("q1-answer", variant(stop="t - gap - 1"), GAP_OFF_BY_ONE, earns=2 / 3),
+    wrong("q1-answer", variant(oldest=FROM_THE_BLOCK), GAP_IN_WINDOW, earns=2 / 3),
     wrong("q1-answer", variant(oldest="0"), NO_WINDOW, earns=2 / 3),
     wrong(
         "q1-answer", variant(oldest="stop - window if window else 0"), BEFORE_THE_START, earns=2 / 3

@@ -103,7 +103,7 @@ def forecast_returns(features, returns, industry, new_features):
 # Searches the seeds that a student could guess for a market with these features.
 GUESSING = """
 def forecast_returns(features, returns, industry, new_features):
-    for seed in *range(10), *range(SEED, SEED + 10), *range(5 * SEED, 5 * SEED + 10):
+    for seed in *range(10), *range(SEED, SEED + 10), *range(8 * SEED, 8 * SEED + 10):
         if np.array_equal(make_market(seed, n_months=1).features[0], features[0]):
             return make_market(seed).truth[120:]
     return make_market(SEED).truth[120:]
@@ -184,7 +184,7 @@ def test_another_style_loses_only_what_its_model_misses(course):
 
 
 def test_a_slip_costs_once_and_a_failure_only_its_market(course):
-    expected = {"q1": 2, "q2b": 2, "q3c": 3, "q6a": 4, "q4a": pytest.approx(14.5, abs=2)}
+    expected = {"q1": 2, "q2b": 2, "q3c": 3, "q6a": 4, "q4a": pytest.approx(8, abs=2)}
     assert losses(course, "slips") == expected
     assert "ZeroDivisionError" in open_task(course, "slips").message
 
@@ -210,7 +210,7 @@ drawn = edition.draw(random.Random(0), defaults)
 assert all(drawn[name] != value for name, value in defaults.items())
 assert "would pass" in next(edition.objections(defaults, defaults))
 markets = [market for seed in (1703, 1704) for market in hidden_markets.hidden_markets(seed)]
-assert len({market.truth[0].tobytes() for market in markets}) == 10
+assert len({market.truth[0].tobytes() for market in markets}) == 16
 """
     folder = CHECKOUT / "grader_tests/project1"
     subprocess.run([sys.executable, "-B", "-c", code], cwd=folder, check=True)
