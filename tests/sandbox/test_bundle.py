@@ -77,7 +77,7 @@ def submissions(kit):
 @pytest.fixture(scope="module")
 def bundled(released_starter, tmp_path_factory):
     folder = tmp_path_factory.mktemp("bundle")
-    kit = released_starter.copy(folder / "why ML? 2027")
+    kit = released_starter.copy(folder / "why ML? [2027]")
     (folder / "market").mkdir()
     (folder / "market/big.txt").write_text("big")
     (kit.root / "release/circles/small.txt").write_text("small")

@@ -113,8 +113,8 @@ class StudentProcess:
                 if spent > seconds:
                     raise Stopped(f"ran for more than {seconds:g} seconds and was stopped")
                 if excess := self._watch.excess():
-                    kind: Any = "disk" if self._watch.is_overfull else "memory"
-                    raise Stopped(f"{excess} and was stopped", kind)
+                    text = f"{excess} and was stopped"
+                    raise Stopped(text, "disk" if self._watch.is_overfull else "memory")
                 ticks, next_tick = ticks + 1, time.monotonic() + TICK_SECONDS
 
     def _receive(self, received: bytearray) -> bool:

@@ -82,7 +82,7 @@ def _problems(
     if failure := _failure(lambda: (own.write_bytes(_CONTENT), own.read_bytes())):
         yield f"student code could not use its folder in {scratch.parent.parent}: {failure}"
     for canary in canaries:
-        attempts = [
+        attempts: list[tuple[str, Callable[[], object]]] = [
             (verb, partial(os.open, canary, flags))
             for verb, all_flags in _OPENINGS.items()
             for flags in all_flags

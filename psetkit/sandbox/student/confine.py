@@ -52,7 +52,7 @@ class Confinement:
         if sys.platform != "linux":
             return ConfinementReport("", [f"the system is {sys.platform}, not Linux"])
         readable = [*self._installed, *map(Path, self._setup.shared_folders)]
-        failures = []
+        failures: list[str] = []
         for name, entry in (_METHODS | (_METHODS_FOR_ROOT if os.geteuid() == 0 else {})).items():
             try:
                 method = pkgutil.resolve_name(entry)(self._setup, readable)

@@ -34,7 +34,7 @@ class _OtherUser:
             os.chown(scratch, user, user)
         except OSError:
             user = _SMALL_USERS[os.getpid() % len(_SMALL_USERS)]
-        for path in (scratch, *Path(scratch).rglob("*")):
+        for path in (Path(scratch), *Path(scratch).rglob("*")):
             os.chown(path, user, user)
         resource.setrlimit(resource.RLIMIT_NPROC, (self._processes, self._processes))
         os.umask(0o077)
@@ -120,5 +120,5 @@ def _close(path: Path, readable: list[Path]) -> None:
 
 
 def _mount(source: str, target: Path, flags: int, options: str = "") -> None:
-    names = map(os.fsencode, (source, target, "tmpfs"))
+    names = map(os.fsencode, (source, str(target), "tmpfs"))
     checked(libc.mount(*names, ctypes.c_ulong(flags), options.encode()))

@@ -151,13 +151,15 @@ def _serve(control: Connection) -> None:
 
 def main() -> None:
     """Serve the coordinator on the given descriptor, then clear the given scratch folder."""
+    _, control, scratch_root = sys.argv
+    del sys.argv[1:]
     try:
-        _serve(Connection(int(sys.argv[1])))
+        _serve(Connection(int(control)))
     except (ConnectionError, EOFError):
         pass  # The coordinator has nothing to grade, or it or a judge was killed.
     except Exception:
         traceback.print_exc(file=sys.__stderr__)
     finally:
         # A student may have left folders that are locked, or too deep for shutil.
-        subprocess.run(["sh", "-c", 'chmod -R u+rwx "$0"; rm -rf "$0"', sys.argv[2]])
+        subprocess.run(["sh", "-c", 'chmod -R u+rwx "$0"; rm -rf "$0"', scratch_root])
         os._exit(0)
