@@ -17,6 +17,9 @@ from psetkit.selfcheck.refusal import Unreadable, describe
 from psetkit.selfcheck.units import Unit
 from psetkit.selfcheck.values import to_letter, to_number
 
+# What a test raises when it works on an answer that is not of the form asked for.
+WRONG_FORM = (ArithmeticError, AttributeError, LookupError, TypeError, ValueError)
+
 
 @contextmanager
 def _reading(subject: str) -> Iterator[None]:
@@ -119,7 +122,7 @@ class Answers:
             yield
         except Wrong:
             raise
-        except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError):
+        except WRONG_FORM:
             raise Wrong(message) from None
 
     @staticmethod

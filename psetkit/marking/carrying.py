@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, Self, TypeVar
 from weakref import WeakKeyDictionary
 
-from psetkit.marking.answers import Answers
+from psetkit.marking.answers import WRONG_FORM, Answers
 from psetkit.marking.objects import HandleExpired
 from psetkit.marking.slips import is_near_number, is_no_attempt
 from psetkit.marking.verdict import Halted, Misconception, Unanswered, Wrong, all_carry
@@ -150,7 +150,7 @@ class Carrying(Answers):
         self._following, self._unvetted = name, False
         try:
             values = follows()
-        except (Wrong, ArithmeticError, LookupError, ValueError, TypeError):
+        except (Wrong, *WRONG_FORM):
             return []
         finally:
             self._following = None

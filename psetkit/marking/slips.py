@@ -36,6 +36,7 @@ SLIPS: dict[str, Callable[[Any], Any]] = {
     "inverse": lambda x: np.divide(1, x),
     "complement": lambda x: 1 - x,
 }
+_ARRAY_SLIPS: list[Callable[[Any], Any]] = [*SLIPS.values(), np.ceil, np.floor, np.round]
 # What can also befall one argument of a function, or one term of a formula.
 INNER_SLIPS: list[Callable[[Any], Any]] = [
     *SLIPS.values(),
@@ -79,10 +80,7 @@ def is_near_array(given: Values, key: Values) -> bool:
             matches(given, key, NEAR)
             or matches(given, key * factor)
             or matches(given - shift - middle, key - middle)
-            or any(
-                _explains(slip(key), given)
-                for slip in [*SLIPS.values(), np.ceil, np.floor, np.round]
-            )
+            or any(_explains(slip(key), given) for slip in _ARRAY_SLIPS)
         )
 
 

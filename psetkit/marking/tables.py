@@ -1,6 +1,6 @@
 """Where a student's array, series or frame first differs from a key. The key is never quoted."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
@@ -18,6 +18,8 @@ from psetkit.sandbox.wire import is_a
 from psetkit.selfcheck.refusal import describe
 
 Array = NDArray[Any]
+# Their entries, ours, and the words for the place of an entry.
+Column = tuple[Array, Array, Callable[[int], str]]
 
 
 class _Differs(Exception):
@@ -61,8 +63,8 @@ class Comparison:
                 pairs.append((theirs.ravel(), ours.ravel()))
         return np.concatenate([pair[0] for pair in pairs]), np.concatenate([p[1] for p in pairs])
 
-    def _columns(self, given: Any, key: Any) -> list[tuple[Array, Array, Any]]:
-        """Their entries, ours, and a way to name a place: for an array, or for each column."""
+    def _columns(self, given: Any, key: Any) -> list[Column]:
+        """A whole array, or each column of a frame."""
         if is_a(key, "pandas", "Series") or is_a(key, "pandas", "DataFrame"):
             return self._labelled_columns(given, key)
         ours = _entries(key)
@@ -79,7 +81,7 @@ class Comparison:
 
         return [(theirs, ours, where)]
 
-    def _labelled_columns(self, given: Any, key: Any) -> list[tuple[Array, Array, Any]]:
+    def _labelled_columns(self, given: Any, key: Any) -> list[Column]:
         import pandas as pd
 
         if isinstance(key, pd.Series):
@@ -93,9 +95,12 @@ class Comparison:
             given = given.to_frame().set_axis(key.columns, axis=1)
         if not isinstance(given, pd.Series if key.ndim == 1 else pd.DataFrame):
             raise _Differs(f"is {describe(given)}, not a pandas {type(key).__name__}")
+        return self._aligned(given, key)
+
+    def _aligned(self, given: Any, key: Any) -> list[Column]:
         rows = self._rows(given.index, key.index)
 
-        def column(theirs: Any, ours: Any, words: str) -> tuple[Array, Array, Any]:
+        def column(theirs: Any, ours: Any, words: str) -> Column:
             def where(at: int) -> str:
                 return f"row {shown(given.index[rows[at]])}{words}"
 
