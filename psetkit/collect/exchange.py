@@ -11,8 +11,7 @@ from typing import Any
 from jupyter_core.paths import jupyter_config_path
 from nbgrader.exchange import ExchangeFactory
 from nbgrader.exchange.default import ExchangeCollect, ExchangeSubmit
-from traitlets import TraitError
-from traitlets.config import Application, Configurable
+from traitlets.config import Application
 
 from psetkit.base.files import regular_files, write_whole
 from psetkit.course.settings import CONFIG_FILE
@@ -28,14 +27,24 @@ class CollectWithoutLinks(ExchangeCollect):
 
     def __new__(cls, *args: Any, **kwargs: Any) -> Any:
         """The collector for this site."""
-        site = _sites_collector(kwargs.get("parent"))
-        if cls is not CollectWithoutLinks or site is None:
+        site = _sites_collector() if cls is CollectWithoutLinks else None
+        if site is None:
             return super().__new__(cls, *args, **kwargs)
         if getattr(site, "do_copy", None) is not ExchangeCollect.do_copy:
             return site(*args, **kwargs)
         # It copies folders as nbgrader's does, so it needs the same care over links.
         careful: Any = type(site.__name__, (cls, site), {})
         return careful.__new__(careful, *args, **kwargs)
+
+    def start(self) -> None:
+        """Collect, unless students hand in to an exchange whose collector is not known."""
+        submitter: Any = ExchangeFactory(config=self.config).submit
+        if type(self) is CollectWithoutLinks and not issubclass(submitter, ExchangeSubmit):
+            self.fail(
+                f"Students hand in through {submitter.__module__}, which has its own collector. "
+                f"In {CONFIG_FILE}, set c.ExchangeFactory.collect to that exchange's class."
+            )
+        super().start()
 
     def do_copy(self, src: str, dest: str, log: Logger | None = None) -> None:
         """Copy a submission's ordinary files, as many as fit its size limit."""
@@ -59,21 +68,13 @@ class CollectWithoutLinks(ExchangeCollect):
             super().do_copy(str(work), dest, log)
 
 
-def _sites_collector(application: Configurable | None) -> Any:
+def _sites_collector() -> Any:
     """The collector that the site's own configuration names, if it is not nbgrader's or ours."""
     site = Application()
     for name in ("jupyter_config", "nbgrader_config"):
         site.load_config_file(name, path=jupyter_config_path())
     collector: Any = ExchangeFactory(config=site.config).collect
-    if collector not in (ExchangeCollect, CollectWithoutLinks):
-        return collector
-    submitter: Any = ExchangeFactory(parent=application).submit
-    if not issubclass(submitter, ExchangeSubmit):
-        raise TraitError(
-            f"Students hand in through {submitter.__module__}, which has its own way to collect. "
-            f"In {CONFIG_FILE}, set c.ExchangeFactory.collect to that exchange's class."
-        )
-    return None
+    return None if collector in (ExchangeCollect, CollectWithoutLinks) else collector
 
 
 def _most_needed_first(name: str) -> tuple[bool, bool, int]:

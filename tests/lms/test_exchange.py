@@ -4,8 +4,7 @@ import shutil
 import pytest
 from kit import Kit
 from nbgrader.coursedir import CourseDirectory
-from nbgrader.exchange import ExchangeFactory
-from traitlets import TraitError
+from nbgrader.exchange import ExchangeError, ExchangeFactory
 from traitlets.config import Config
 
 from psetkit.collect import exchange as collecting
@@ -109,8 +108,8 @@ def test_a_sites_own_exchange_collects(tmp_path, monkeypatch, name):
     classes = {"collect": collecting.CollectWithoutLinks, "submit": "site_exchange.Submit"}
     factory = ExchangeFactory(config=Config({"ExchangeFactory": classes}))
     if not name:
-        with pytest.raises(TraitError, match=r"set c\.ExchangeFactory\.collect to that"):
-            factory.Collect(coursedir=CourseDirectory())
+        with pytest.raises(ExchangeError, match=r"set c\.ExchangeFactory\.collect to that"):
+            factory.Collect(coursedir=CourseDirectory()).start()
         return
     collector = factory.Collect(coursedir=CourseDirectory(course_id="ours"))
     assert (type(collector).__name__, collector.coursedir.course_id) == (name, "ours")
