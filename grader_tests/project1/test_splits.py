@@ -85,7 +85,7 @@ def test_window(student, arguments):
         stop = max(train) + 1
         start = max(0, stop - window) if window else 0
         if train != list(range(start, stop)):
-            slips = {start + gap: GAP_IN_WINDOW, 0: NO_WINDOW}
+            slips = {stop + gap - window: GAP_IN_WINDOW, 0: NO_WINDOW} if window else {}
             slip = BEFORE_THE_START if train[0] < 0 else slips.get(train[0])
             stated = f"The block from month {test[0]} is trained on {train[:60]}."
             raise Wrong(stated, slip if train[0] != start else None)
