@@ -51,6 +51,7 @@ class Carrying(Answers):
         self._vetted: dict[str, bool] = {}
         self._following: str | None = None
         self._unvetted = False
+        self._met_nonsense = False
         self.begin_test()
 
     def begin_test(self) -> None:
@@ -147,7 +148,7 @@ class Carrying(Answers):
 
         Where no test has told what an earlier answer is, the value itself must be `is_near`.
         """
-        self._following, self._unvetted = name, False
+        self._following, self._unvetted, self._met_nonsense = name, False, False
         try:
             values = follows()
         except (Wrong, *WRONG_FORM):
@@ -177,6 +178,7 @@ class Carrying(Answers):
         else:
             return marking.passed and not marking.failed
         if not is_attempt:
+            self._met_nonsense = True
             raise Wrong(f"`{name}` is too far from the right answer to carry forward.")
         return True
 

@@ -51,6 +51,7 @@ class Student(DataChecks):
     ) -> None:
         """Check a number. `also` are right too, and `follows` works it from the student's own."""
         rights = [key, *also]
+        rests_on_nonsense = False
 
         def is_right(number: float) -> bool:
             return any(accepts(number, right, tolerance) for right in rights)
@@ -63,7 +64,8 @@ class Student(DataChecks):
                 return True
             if named := explaining(number):
                 return number not in PLACEHOLDERS and all_carry(named)
-            return any(is_near_number(number, right) for right in rights)
+            # What comes out of a nonsense function is near the key only by luck.
+            return not rests_on_nonsense and any(is_near_number(number, right) for right in rights)
 
         self._remember(name, lambda student: is_attempt(student.number(name)))
         try:
@@ -79,6 +81,7 @@ class Student(DataChecks):
         named = explaining(given)
         if follows and all_carry(named):
             own = self._follow(name, lambda: _numbers(follows()), is_attempt)
+            rests_on_nonsense = self._met_nonsense
             rights += [value for value in own if math.isfinite(value) and value != 0]
             if is_right(given):
                 self.remark = FOLLOWED
@@ -91,7 +94,7 @@ class Student(DataChecks):
         if given == float(f"{key:.1g}"):
             hint = ROUNDED_TOO_FAR
         failure = Wrong(f"{stated}, which is not right. {hint}".strip())
-        slip = slip_in_number(given, key)
+        slip = None if rests_on_nonsense else slip_in_number(given, key)
         return self._charge(name, failure, [slip] if slip else [])
 
     def check_function(

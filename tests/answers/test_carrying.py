@@ -114,6 +114,15 @@ def test_a_key_vets_a_number_that_no_test_has_marked(notebook, earlier, carried)
     assert notebook(f"a = {earlier}\nb = a + 5").credit(check) == carried
 
 
+def test_a_number_that_nonsense_puts_near_the_key_is_not_carried(notebook):
+    work = notebook("months_needed = lambda mean, sd, z: sd * 2000 + 0.5\nwait = 23.1")
+    work.mark(check_function)
+    key = months_needed(*RECORD)
+    work.mark(lambda s: s.check_number("wait", key, follows=lambda: FOLLOWS["own_result"](s)))
+    with pytest.raises(Wrong, match="too far"):
+        work.student.own_number("wait")
+
+
 def test_a_carried_answer_is_carried_again(notebook):
     work = notebook("a = -40\nb = a + 7\nc = b * 3")
     work.mark(lambda s: s.check_number("a", 40))
