@@ -1,6 +1,9 @@
 """Grading a synthetic class, beside stock nbgrader and Otter."""
 
+import os
 import shutil
+import subprocess
+import sys
 from functools import partial
 from pathlib import Path
 
@@ -8,38 +11,59 @@ from benchmarks import peers
 from benchmarks.scratch import timed, timed_with_memory, with_class
 from psetkit.course import Course
 from psetkit.gradebook.standing import load_standings
-from psetkit.judge.pool import core_count
 
 # The class's size, and how many of it stock nbgrader and Otter grade.
-CLASSES = {"ps1": (100, 12, 4), "weekend1": (100, 6, 3), "light": (200, 24, 6)}
+CLASSES = {
+    "ps1": (100, 12, 4),
+    "weekend1": (100, 6, 3),
+    "project1": (30, 0, 0),
+    "light": (200, 24, 6),
+}
+CORES = len(os.sched_getaffinity(0))
 
 
-def floor(course: Path, assignment: str) -> float:
-    """The CPU time of the students' code and the tests, over the number of cores."""
+def cells_alone(course: Path, assignment: str) -> float:
+    """The CPU time of the students' cells in plain Python, over the number of cores."""
+    preload = Course.open(course).settings.preload.get(assignment, "")
+    output = subprocess.check_output(
+        [sys.executable, "-P", Path(__file__).with_name("floor.py"), assignment, preload],
+        cwd=course,
+        env=os.environ | peers.ONE_THREAD | {"MPLBACKEND": "agg"},
+        stderr=subprocess.DEVNULL,
+    )
+    return float(output.split()[-1]) / CORES
+
+
+def code_and_tests(course: Path, assignment: str) -> float:
+    """The CPU time of the students' code and the hidden tests, as the judge clocked it."""
     results = [standing.result for standing in load_standings(Course.open(course), assignment)]
-    return sum(result.work_seconds for result in results if result) / core_count()
+    return sum(result.work_seconds for result in results if result) / CORES
 
 
-def side_by_side(released: dict[str, Path], seed: int) -> None:
-    print("| Class | psetkit | Floor | Stock nbgrader | Stock, two processes | `otter run` |")
-    print("|---|---|---|---|---|---|")
-    for assignment, (size, for_stock, for_otter) in CLASSES.items():
-        if assignment not in released:
+def side_by_side(released: dict[str, Path], seed: int, no_otter: bool) -> None:
+    floors = ["| Class | psetkit | Cells alone | Code and tests |", "|---|---|---|---|"]
+    print("| Class | psetkit | Stock nbgrader | Stock, two processes | `otter run` |")
+    print("|---|---|---|---|---|")
+    for assignment, folder in released.items():
+        size, for_stock, for_otter = CLASSES[assignment]
+        course = with_class(folder, assignment, size, seed)
+        ours = timed(course, ["psetkit", "grade", assignment])
+        start = f"| {assignment}, {size} students | {ours:.1f} s |"
+        least = (floor(course, assignment) for floor in (cells_alone, code_and_tests))
+        floors.append(start + "".join(f" {s:.1f} s (we take {ours / s:.2f}×) |" for s in least))
+        if not for_stock:
             continue
-        course = with_class(released[assignment], assignment, size, seed)
-        ours, least = timed(course, ["psetkit", "grade", assignment]), floor(course, assignment)
         once = peers.start_up(course)
         stock = partial(peers.stock, course, assignment, peers.sample(course, for_stock))
         otter = partial(peers.otter, course, assignment, peers.sample(course, for_otter))
         theirs = [
             peers.for_class(size, for_stock, once, stock),
             peers.for_class(size, for_stock, once, partial(stock, processes=2)),
-            peers.for_class(size, for_otter, 0, otter),
         ]
-        cells = [f"{assignment}, {size} students", f"{ours:.1f} s"]
-        cells += [f"{least:.1f} s (we take {ours / least:.2f}×)"]
-        cells += [f"{seconds:.0f} s ({seconds / ours:.1f}×)" for seconds in theirs]
-        print(f"| {' | '.join(cells)} |", flush=True)
+        if not no_otter:
+            theirs.append(peers.for_class(size, for_otter, 0, otter))
+        print(start + "".join(f" {s:.0f} s ({s / ours:.1f}×) |" for s in theirs), flush=True)
+    print("", *floors, sep="\n", flush=True)
 
 
 def scaling(released: Path, seed: int) -> None:

@@ -6,6 +6,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 from benchmarks.scratch import timed
+from psetkit.authoring.roles import read_roles
+from psetkit.model.notebook import dump_notebook, parse_notebook
 
 # Two processes on two cores are fastest with a thread each.
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
@@ -29,6 +31,9 @@ def stock_course(course: Path, assignment: str, students: list[Path]) -> Path:
     """The same source with none of psetkit's steps. Ids end in a or b, to split them by glob."""
     folder = Path(tempfile.mkdtemp(dir=course.parent))
     shutil.copytree(course / "source" / assignment, folder / "source" / assignment)
+    for path in (folder / "source" / assignment).glob("*.ipynb"):
+        # Stock nbgrader reads a cell's role only from its metadata.
+        path.write_bytes(dump_notebook(read_roles(parse_notebook(path.read_bytes()))))
     (folder / "nbgrader_config.py").write_text(STOCK_CONFIG)
     timed(folder, ["nbgrader", "generate_assignment", assignment])
     for number, student in enumerate(students):

@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sysconfig
 import tempfile
+import threading
 import time
 from collections.abc import Sequence
 from contextlib import suppress
@@ -39,15 +40,22 @@ def start(folder: Path, command: Sequence[object], log: object, **environment: s
 def timed_with_memory(folder: Path, command: Sequence[object]) -> tuple[float, float]:
     """Wall time, and the peak in GB of all processes together, shared pages counted once."""
     started, peak = time.perf_counter(), 0
-    process = start(folder, command, subprocess.DEVNULL)
-    while True:
-        with suppress(psutil.Error):
-            family = [process, *process.children(recursive=True)]
-            peak = max(peak, sum(member.memory_full_info().pss for member in family))
-        with suppress(psutil.TimeoutExpired):
-            if process.wait(timeout=2):
-                raise SystemExit(f"{command} failed")
-            return time.perf_counter() - started, peak / 1e9
+    process, done = start(folder, command, subprocess.DEVNULL), threading.Event()
+
+    def sample() -> None:
+        nonlocal peak
+        # Often at first, for short commands. Reading a large process's memory slows it down.
+        while not done.wait(min(2.0, 0.1 + (time.perf_counter() - started) / 10)):
+            with suppress(psutil.Error):
+                family = [process, *process.children(recursive=True)]
+                peak = max(peak, sum(member.memory_full_info().pss for member in family))
+
+    threading.Thread(target=sample).start()
+    failed, seconds = process.wait(), time.perf_counter() - started
+    done.set()
+    if failed:
+        raise SystemExit(f"{command} failed")
+    return seconds, peak / 1e9
 
 
 def released_course(folder: Path, assignment: str) -> Path:
