@@ -13,9 +13,11 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import torch
 from honest_fits import STYLES
 from race_data import SIGNALS, Race, draw_race, hidden_race
 from race_marks import CALIBRATION, FLEXIBLE, KINDS, Entry
+from threadpoolctl import threadpool_limits
 from tqdm import trange
 
 from psetkit.marking import Wrong
@@ -31,7 +33,10 @@ PACKAGES = ("numpy", "scikit-learn", "lightgbm", "torch")
 def honest_entry(race: Race, signal: str, seed: int) -> Entry:
     """One honest run. The seed also picks its style."""
     style = STYLES[seed % len(STYLES)]
-    predicted: Mapping[str, Any] = style(*race.arguments, seed=seed)
+    # Students are graded on one thread. More would only spin on a busy machine.
+    torch.set_num_threads(1)
+    with threadpool_limits(1):
+        predicted: Mapping[str, Any] = style(*race.arguments, seed=seed)
     return Entry(race, signal, {model: predicted[model].tolist() for model in KINDS})
 
 

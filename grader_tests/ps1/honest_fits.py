@@ -78,7 +78,7 @@ def rescaled(
             optimiser.step()
     predictions = {
         "ridge": Ridge().fit(X, y).predict(X_new),
-        "trees": trees.fit(X, y).predict(X_new),
+        "trees": trees.fit(X, y).predict(X_new, num_threads=1),
         "network": net(torch.tensor(X_new)).detach().numpy(),
     }
     return dict(pd.DataFrame(predictions) * y_train.std() + y_train.mean())

@@ -19,7 +19,7 @@ Mistakes = Mapping[Misconception, float]
 
 # How far a score may move on another machine; see docs/calibration.md. The truth and ridge involve
 # no split or gradient step that rounding could tip.
-DRIFT = {"ridge": 0.0, "trees": 1e-4, "network": 3e-4}
+DRIFT = {"ridge": 0.0, "trees": 1e-4, "network": 2.5e-4}
 
 FROM_THE_BOOK = Misconception(
     "The book's figure",

@@ -54,7 +54,7 @@ NETWORK = 'r2_against_zero(test.returns, raw_forecast["network"])'
 ANSWERS = [
     copied("q10a-answer", BOOK, *BOOK),
     # As another version of torch may give it.
-    right("q10a-answer", f"network_raw = {NETWORK} + 0.00025"),
+    right("q10a-answer", f"network_raw = {NETWORK} + 0.0002"),
     right(
         "q10a-answer", 'trees_raw = round(r2_against_zero(test.returns, raw_forecast["trees"]), 4)'
     ),

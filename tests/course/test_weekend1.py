@@ -121,9 +121,10 @@ def test_a_new_edition_objects_to_a_panel_that_the_book_answers():
         ]
 
 
-def test_the_tutorials_figures_earn_nothing(course):
+def test_the_tutorials_figures_earn_next_to_nothing(course):
     scores = earned(course, "tutorial")
-    assert [scores[cell] for cell in ("q1a", "q5", "q10a")] == [0, 0, 0]
+    # Its `network_in` differs from ours by no more than another version of torch can move it.
+    assert [scores[cell] for cell in ("q1a", "q5", "q10a")] == [0, 1, 0]
 
 
 def test_all_twenty_questions_are_asked_and_few_need_a_marker(course):
