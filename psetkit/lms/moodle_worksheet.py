@@ -97,8 +97,8 @@ def _read_row(layout: Layout, row: Row) -> Progress:
         progress.notes.append(
             f"{row.where}: {text!r} is not a clear time. Write it as 2027-01-15 23:59."
         )
-    # After the state, only an extension has a date, and only lateness has any other number.
-    for remark in DASH.split(row[layout.status])[1:]:
+    # Of a status's parts, only an extension has a date, and only lateness has any other number.
+    for remark in DASH.split(row[layout.status]):
         if YEAR.search(remark):
             progress.extended, progress.extended_to = True, find_clock(remark)
             if not progress.extended_to:

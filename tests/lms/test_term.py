@@ -10,6 +10,7 @@ from psetkit.cli import main
 from psetkit.course.term import Term
 from psetkit.export.totals import weighted_average
 from psetkit.gradebook.decisions import Excuse
+from psetkit.gradebook.receipts import RECEIPTS, Receipt
 
 LATE = (
     "c.LatePolicy.timezone = 'UTC'",
@@ -158,3 +159,15 @@ def test_dropping_gives_the_best_total_that_any_choice_would(sets, drops):
     )
     found = weighted_average(shares, Term(weights=weights, drop_lowest=drops))
     assert found.share == pytest.approx(best)
+
+
+def test_slip_days_wait_for_an_earlier_sets_unknown_lateness(term):
+    term.kit.configure(*LATE[:2], "c.Term.slip_days = 2")
+    term.kit.configure("c.LatePolicy.due = {'circles': '2021-01-10'}")
+    with term.kit.book() as book:
+        marked_late = Receipt("canvas", "2", "", "", marked_late=True)
+        RECEIPTS.save(book.connection, "areas", {"bo": marked_late})
+    term.kit.assignment = "circles"
+    assert "depend on how late areas was" in term.standings()["bo"].reasons[0]
+    term.kit.configure("c.LatePolicy.days_late = {'areas': {'bo': 1}}")
+    assert term.standings()["bo"].total == 9
