@@ -1,10 +1,13 @@
 """Taking questions out of a notebook, and keeping whatever the other questions need of them."""
 
+import ast
 from itertools import takewhile
 
 from psetkit.authoring.names import defined_by, needed_by
 from psetkit.authoring.outline import sections, starts_part
+from psetkit.authoring.roles import Tag, tags
 from psetkit.base.errors import PsetError
+from psetkit.model.code import names_bound, names_read, statements
 from psetkit.model.notebook import Cell, Notebook, carries_points, grade_id, grading, is_code
 from psetkit.model.skeleton import SUMMARY_CALL, headings
 
@@ -75,6 +78,8 @@ def _answers_and_dependants(cells: list[Cell], gone: set[int]) -> set[int]:
     available: set[str] = set()
     dependants = set()
     for cell in cells:
+        if Tag.CLAIM in tags(cell) and id(cell) not in gone:
+            missing |= _trim_claims(cell, missing)
         lacks = needed_by(cell) & missing
         if lacks and id(cell) not in gone and (_is_answer(cell) or carries_points(cell)):
             raise PsetError(
@@ -88,6 +93,18 @@ def _answers_and_dependants(cells: list[Cell], gone: set[int]) -> set[int]:
             available |= defined_by(cell)
             missing -= defined_by(cell)
     return dependants
+
+
+def _trim_claims(cell: Cell, missing: set[str]) -> set[str]:
+    """Keep the claims that can still be checked. Returns the names that the others defined."""
+    kept, lost = [], set[str]()
+    for statement in statements(cell["source"]):
+        if names_read(statement) & (missing | lost):
+            lost |= names_bound(statement)
+        else:
+            kept.append(ast.unparse(statement))
+    cell["source"] = "\n".join(kept)
+    return lost
 
 
 def _is_answer(cell: Cell) -> bool:

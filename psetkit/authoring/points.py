@@ -62,10 +62,11 @@ def quote_figures(notebooks: dict[str, Notebook]) -> None:
             typed.cell["source"] = text[:start] + typed.quote + text[end:]
 
 
-def fill_points(notebooks: dict[str, Notebook]) -> None:
-    """Write out each `[[points]]` and `[[points:…]]`."""
+def fill_points(notebooks: dict[str, Notebook], left_out: list[Cell]) -> None:
+    """Write out each `[[points]]` and `[[points:…]]`. A cell that is left out has none."""
     graded = [c for notebook in notebooks.values() for c in notebook["cells"] if carries_points(c)]
-    named = {grade_id(cell): total([cell]) for cell in graded} | {
+    named = {grade_id(cell): 0.0 for cell in left_out if carries_points(cell)}
+    named |= {grade_id(cell): total([cell]) for cell in graded} | {
         "total": total(graded),
         "written": total(filter(is_written, graded)),
         "automatic": total(cell for cell in graded if not is_written(cell)),
@@ -86,7 +87,7 @@ def _filled(notebook: Notebook, index: int, named: dict[str, float]) -> str:
             return found[0]
         if found["format"] and found["format"] not in named:
             hint = did_you_mean(found["format"], named)
-            raise PsetError(f"A prompt quotes {found[0]}, which is not in the release. {hint}")
+            raise PsetError(f"A prompt quotes {found[0]}, which names no cell with points. {hint}")
         points = named[found["format"]] if found["format"] else _near(notebook, index, found)
         return count(points, "point")
 

@@ -37,11 +37,10 @@ class Source:
         self.wrong_figures = list(wrong_figures(self.notebooks)) if judged else []
         self.left_out: list[Cell] = []
         if only:
-            fill_points(self.notebooks)
             self._keep_only(only)
         else:
             self._leave_out(course.settings.leave_out.get(assignment, []))
-            fill_points(self.notebooks)
+        fill_points(self.notebooks, self.left_out)
         recorded = {
             "left_out": [grade_id(cell) for cell in self.left_out if carries_points(cell)],
             "modules": list(self.modules),

@@ -28,7 +28,7 @@ SET = [
     "### CELL answer c-answer\ntotal = sum(rows)",
     "### CELL check c, 3 points\npass",
     "print(total)",
-    "### CELL claim\nassert total == 3",
+    "### CELL claim\nassert total == 3\nassert N == 3",
     "**1.10 (b)** Why?",
     "<!-- CELL written d, 1 point -->\nBecause.",
     "### CELL read-only summary\nselfcheck.summary()",
@@ -37,7 +37,7 @@ SET = [
 
 @pytest.fixture
 def released(tmp_path):
-    def released(texts, leave_out=()):
+    def released(texts, leave_out=(), stage="released"):
         cells = [text if isinstance(text, dict) else as_cell(text) for text in texts]
         for folder in ("source/s", "grader_tests/s"):
             (tmp_path / folder).mkdir(parents=True, exist_ok=True)
@@ -48,7 +48,7 @@ def released(tmp_path):
         source = Source(Course.open(tmp_path), "s")
         if source.wrong_figures:
             raise PsetError(source.wrong_figures[0])
-        return Skeleton({"n": build_notebooks(source, source.edition)["n"].released})
+        return Skeleton({"n": getattr(build_notebooks(source, source.edition)["n"], stage)})
 
     return released
 
@@ -167,6 +167,11 @@ def test_a_left_out_part_takes_what_needs_its_answer(released):
     assert points_of(skeleton) == {"a": 2.5, "d": 1}
     assert "1.1 (2.5 points)" in text and "1.10 (1 point)" in text
     assert "print(double(2))" in text and "print(total)" not in text and "Add 3 rows" not in text
+
+
+def test_the_claims_that_need_no_left_out_answer_are_still_proved(released):
+    proved = text_of(released([*SET, "(a) had [[points:c]]."], ["c"], stage="solution"))
+    assert "assert N == 3" in proved and "assert total" not in proved and "had 0 points" in proved
 
 
 @pytest.mark.parametrize(
