@@ -3,6 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from psetkit.commands import add_assignment, open_assignment, positive
+from psetkit.lms import TITLES
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -12,7 +13,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument(
         "--lms",
-        choices=("canvas", "moodle", "blackboard", "d2l"),
+        choices=list(TITLES),
         help="write this LMS's download and gradebook file to exports/, in place of submitted/",
     )
 

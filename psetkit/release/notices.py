@@ -38,7 +38,7 @@ def next_steps(course: Course, assignment: str, edition: Edition) -> Iterator[st
         yield f"Left out: {', '.join(left_out)}."
     if course.settings.edition is not None and (edition.givens or edition.options):
         yield f"Commit editions/{assignment}.json, so that every clone grades the same edition."
-        if "exporter_class" not in course.config.GenerateSolution:
-            yield f"For `nbgrader generate_solution` to follow the edition, set {_HANDOVER}."
+    if course.tests(assignment).is_dir() and "exporter_class" not in course.config.GenerateSolution:
+        yield f"For `nbgrader generate_solution` to follow the release, set {_HANDOVER}."
     if course.submitters(assignment):
         yield f"Work has come in: `psetkit grade {assignment}` lists whose score changes."

@@ -1,6 +1,7 @@
 """Reading the runs of a proof: each way in which a set does not mark as its author means it to."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import islice
 
@@ -9,6 +10,7 @@ from psetkit.judge.jobs import Graded
 from psetkit.marking.known import Known
 from psetkit.model.notebook import Cell, Role, carries_points, notes, parse_notebook, role
 from psetkit.model.result import CellResult
+from psetkit.release.trials import LATER_ANSWER
 
 Outcomes = Iterator[tuple[Cell, CellResult]]
 
@@ -78,11 +80,22 @@ def review_known(answers: list[Known], checks: int, outcomes: Outcomes) -> Itera
 
 
 def best_earnings(runs: list[Graded]) -> tuple[float, str]:
-    """The points earned in all, taking each check's best try, and the tests that gave them."""
-    results = [result for graded in runs for _, result in automatic(graded) if result.score]
-    best = {result.id: result for result in sorted(results, key=lambda r: r.score or 0)}
-    total = math.fsum(result.score or 0 for result in best.values())
-    return total, "; ".join(map(_earnings, best.values()))
+    """The points earned in all, taking each check's best try, and the tests that gave them.
+
+    One nonsense number can land near a key by chance, so a later answer counts its second best.
+    """
+    tries: dict[str, list[CellResult]] = defaultdict(list)
+    later = set()
+    for cell, result in (outcome for graded in runs for outcome in automatic(graded)):
+        tries[result.id].append(result)
+        if LATER_ANSWER in tags(cell):
+            later.add(result.id)
+    counted = []
+    for cell_id, results in tries.items():
+        results.sort(key=lambda result: result.score or 0, reverse=True)
+        counted.append(results[1] if cell_id in later else results[0])
+    total = math.fsum(result.score or 0 for result in counted)
+    return total, "; ".join(_earnings(result) for result in counted if result.score)
 
 
 def _cells(graded: Graded) -> list[Cell]:

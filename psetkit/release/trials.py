@@ -13,10 +13,20 @@ from psetkit.authoring.variants import with_answer
 from psetkit.marking.known import Known
 from psetkit.model.code import is_placeholder, names_bound, names_defined, names_read, statements
 from psetkit.model.edition import Edition
-from psetkit.model.notebook import Cell, Role, carries_points, grade_id, is_code, new_cell, role
+from psetkit.model.notebook import (
+    Cell,
+    Role,
+    carries_points,
+    grade_id,
+    is_code,
+    new_cell,
+    role,
+)
 
 # What a nonsense function returns, in terms of its arguments.
 NONSENSE = ("0", "1", "{first}", "{last} * 1000 + 0.5", "{total}")
+# The tag on the check of an answer that only calls a nonsense function.
+LATER_ANSWER = "later-answer"
 _REMEMBER = "_solved = dict(globals())"
 _RESTORE = """
 for _name in globals().keys() - _solved.keys() - {"_solved", "_name"}:
@@ -84,7 +94,7 @@ def nonsense_cells(
     """
     cells = []
     for returned in NONSENSE:
-        code, names = [], set()
+        code, names, functions = [], set[str](), set[str]()
         for file, (solution, stub) in modules.items():
             module = file.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
             spoilt = [_as_nonsense(s, stub, returned) for s in statements(solution)]
@@ -97,7 +107,12 @@ def nonsense_cells(
                 if nonsense or names & names_read(statement):
                     code.append(_code(ast.unparse(nonsense or statement)))
                     names |= names_bound(statement)
+                if nonsense:
+                    functions |= names_bound(statement)
         if checks := _checks_of(solved, names, of_modules=bool(modules)):
+            direct = set(map(grade_id, _checks_of(solved, functions, of_modules=True)))
+            for check in checks:
+                check["metadata"]["tags"] = [] if grade_id(check) in direct else [LATER_ANSWER]
             answers = _answer_names(solved)
             cells += [_code(_RESTORE), _forget(answers & names), *code]
             cells += [_forget(answers - names), *checks]
