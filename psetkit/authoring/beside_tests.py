@@ -67,7 +67,7 @@ def files_of_questions(source: Source) -> list[Path]:
     files = sorted(source.course.tests(source.assignment).glob("test_*.py"))
     if not source.only:
         return files
-    texts = {path: path.read_text("utf-8-sig") for path in files}
+    texts = {path: path.read_text("utf-8-sig", "replace") for path in files}
     chosen = set()
     for cell in source.cells:
         if carries_points(cell) or grading(cell).get("solution"):
@@ -90,4 +90,4 @@ def separate_draws(tests: Path) -> dict[str, Callable[[Random], object]]:
 
 
 def _files_defining(name: str, files: list[Path]) -> list[Path]:
-    return [path for path in files if name in names_defined(path.read_text("utf-8-sig"))]
+    return [path for path in files if name in names_defined(path.read_text("utf-8-sig", "replace"))]

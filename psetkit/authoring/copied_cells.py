@@ -24,7 +24,7 @@ def validate_copied_cells() -> None:
                 seen.add(grade_id)
             return super().preprocess(nb, resources)
 
-    Validator.preprocessors = [  # type: ignore[assignment]
+    Validator.preprocessors = [
         WithoutCopiedIds if step is CheckCellMetadata else step
         for step in Validator().preprocessors
     ]
