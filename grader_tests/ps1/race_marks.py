@@ -33,7 +33,7 @@ NOT_LEARNING = Misconception(
     "The model has not learnt",
     "Check that it is trained on X_train and y_train, row for row, and predicts X_test in order. "
     "In torch, the output and the target need the same shape, and each batch needs zero_grad, "
-    "backward and step.",
+    "backward and step. If all that holds, compare the settings with the table.",
 )
 GRADIENTS_PILE_UP = Misconception(
     "Gradients not cleared",

@@ -4,23 +4,10 @@ import math
 
 import numpy as np
 import pytest
-from panel_key import (
-    AGAINST_MEAN,
-    OTHER_YEARS,
-    Key,
-    copied,
-    per_edition,
-    score,
-    stretches,
-)
+from panel_key import AGAINST_MEAN, OTHER_YEARS, Key, copied, per_edition, score, stretches
 
 from mlsynth import r2_against_zero
-from psetkit.marking import (
-    PER_CENT,
-    Misconception,
-    right,
-    wrong,
-)
+from psetkit.marking import PER_CENT, Misconception, right, wrong
 
 BOOK = {"ceiling_train": 0.0072, "ceiling_test": 0.0060, "implied_ic": 0.077}
 

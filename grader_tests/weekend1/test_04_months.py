@@ -7,24 +7,10 @@ import numpy as np
 import pytest
 from hypothesis import strategies as st
 from known_function import known_function
-from panel_key import (
-    AGAINST_MEAN,
-    DRIFT,
-    SQUARED_CORRELATION,
-    Key,
-    copied,
-    per_edition,
-    stretches,
-)
+from panel_key import AGAINST_MEAN, DRIFT, SQUARED_CORRELATION, Key, copied, per_edition, stretches
 
 from mlsynth import ml_why
-from psetkit.marking import (
-    PER_CENT,
-    Misconception,
-    examples,
-    right,
-    wrong,
-)
+from psetkit.marking import PER_CENT, Misconception, examples, right, wrong
 
 BOOK = {"losing_share": 0.19, "months_from_zero": 4.3, "months_from_ridge": 21}
 

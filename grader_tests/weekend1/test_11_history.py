@@ -3,19 +3,10 @@
 import math
 
 import pytest
-from panel_key import (
-    DRIFT,
-    Key,
-    copied,
-    per_edition,
-)
+from panel_key import DRIFT, Key, copied, per_edition
 
 from mlsynth import ml_why
-from psetkit.marking import (
-    Misconception,
-    written,
-    wrong,
-)
+from psetkit.marking import Misconception, written, wrong
 
 # The trees first lead at 96 months in most panels, so a new edition has no such window.
 DRAWS = {

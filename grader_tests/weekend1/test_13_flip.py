@@ -3,20 +3,10 @@
 from dataclasses import replace
 
 import pytest
-from panel_key import (
-    DRIFT,
-    copied,
-    per_edition,
-    score,
-    stretches,
-)
+from panel_key import DRIFT, copied, per_edition, score, stretches
 
 from mlsynth import ml_why, r2_against_zero
-from psetkit.marking import (
-    Misconception,
-    right,
-    wrong,
-)
+from psetkit.marking import Misconception, right, wrong
 
 BOOK = {"trees_after_flip": 0.0001, "ceiling_after_flip": 0.0083}
 

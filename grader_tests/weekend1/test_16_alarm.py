@@ -9,11 +9,7 @@ from known_function import known_function
 
 from mlsynth import disk_cache
 from mlsynth.monitoring import track_records
-from psetkit.marking import (
-    Misconception,
-    Wrong,
-    wrong,
-)
+from psetkit.marking import Misconception, Wrong, wrong
 
 HIDDEN_DRAW = 0x6B1E0D94C27A48F3A5D8E7310C9F42B6
 PAIRS = 150

@@ -7,13 +7,7 @@ import pytest
 from known_function import known_function
 
 from mlsynth import make_panel
-from psetkit.marking import (
-    PER_CENT,
-    PER_CENT_CREDIT,
-    Misconception,
-    Wrong,
-    wrong,
-)
+from psetkit.marking import PER_CENT, PER_CENT_CREDIT, Misconception, Wrong, wrong
 
 REALISED = Misconception(
     "Premium from realised returns", "Regress the truth: in one month's returns, noise buries it."
