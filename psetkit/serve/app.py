@@ -91,7 +91,7 @@ def _report(error: Exception) -> ResponseReturnValue:
     else:
         logging.getLogger("psetkit").exception("%s failed.", request.path)
         status, problem = 500, f"psetkit failed with {error!r}. Its terminal has the details."
-    if request.method == "GET" and request.accept_mimetypes.best == "text/html":
+    if "text/html" in request.accept_mimetypes.values():
         title = "There is no such page" if status == 404 else "This page cannot be shown"
         return page("problem", title=title, problem=problem), status
     return jsonify(error=problem), status

@@ -68,6 +68,12 @@ def choose_file(page, name, path):
     page.locator(f"[name={name}]").set_input_files(path)
 
 
+def type_fields(page, *texts):
+    for text in texts:
+        page.keyboard.type(text)
+        page.keyboard.press("Tab")
+
+
 def give_name(page, name):
     expect(page.get_by_label("Your name", exact=True)).to_be_focused()
     page.keyboard.type(f"{name}\n")
@@ -195,7 +201,7 @@ def test_reload_back_undo_and_the_other_keys(at_dee, course, scores, standings):
 
     leave(page, "Enter")
     page.keyboard.press("a")
-    page.keyboard.type("0.5\tnames the ratio\t")
+    type_fields(page, "0.5", "names the ratio")
     press(page, "Save the item")
     expect(page.locator("#item-dialog")).to_be_hidden()
     page.keyboard.type("3r")
@@ -262,7 +268,8 @@ def test_a_mark_for_an_answer_that_was_just_replaced_is_refused(at_dee, course, 
 def test_a_refused_form_keeps_what_was_typed(server, open_tab, course, standings):
     page = open_tab(server, "sets/circles/students/bob")
     tab_to(page, page.get_by_label("Points"))
-    page.keyboard.type("99999\tFound a typo.\n")
+    type_fields(page, "99999", "Found a typo.")
+    page.keyboard.press("Enter")
     page.keyboard.type("Ann\n")
     expect(page.get_by_role("alert")).to_contain_text("Not saved. A bonus is between")
     page.get_by_label("Points").fill("1")

@@ -1,6 +1,6 @@
 // The marking page: moving between answers, saving, and the keys.
 
-import { $, $$, Shelf, element, fields, marker, newId, post, prompt } from "./common.js";
+import { $, $$, Shelf, Unreachable, element, fields, marker, newId, post, prompt } from "./common.js";
 import { Hand } from "./hand.js";
 import { Outbox } from "./outbox.js";
 import { Panel, points } from "./panel.js";
@@ -159,26 +159,30 @@ function keepDraft() {
   showState();
 }
 
-function send(extra = {}) {
+async function send(extra = {}) {
   const { key, student, seen, unmarked } = hand.shown;
   const shown = { key, student, seen, unmarked, seen_comment: commentShown };
-  const request = outbox.add({ ...panel.choice, ...shown, who: name(), ...extra });
+  const request = outbox.add({ ...panel.choice, ...shown, who: await marker(), ...extra });
   drafts.delete(key);
   hand.skipped.delete(key);
   saved.push({ request, key });
   keepSaved();
 }
 
-const name = () => $("#marker").textContent;
 const keepSaved = () => sessionStorage.setItem(`psetkit saved ${question}`, JSON.stringify(saved));
 
-function save() {
+function forgetLastSave() {
+  saved.pop();
+  keepSaved();
+}
+
+async function save() {
   if (!hand.shown) {
     hand.skipped.clear();
     return advance("replaceState");
   }
   if (panel.problem) return say(panel.problem);
-  if (drafts.get(hand.shown.key) || !hand.shown.settled) send();
+  if (drafts.get(hand.shown.key) || !hand.shown.settled) await send();
   return advance();
 }
 
@@ -186,7 +190,7 @@ async function pass() {
   const asked = await prompt($("#pass-dialog"));
   if (!asked) return;
   const draft = drafts.get(hand.shown.key);
-  send({ passed: asked.reason });
+  await send({ passed: asked.reason });
   if (draft) drafts.set(hand.shown.key, draft);
   $("#pass-dialog form").reset();
   return advance();
@@ -197,17 +201,19 @@ async function undo() {
   if (!last) return say("You have nothing to undo in this tab. The log can undo any decision.");
   await outbox.send();
   if (outbox.waiting.length) return say("Undo must wait until your marks are saved.");
-  // The answer is held first, so that nobody else is handed it once it is unmarked.
-  const before = await hand.fetch(last.key);
-  hand.show(before);
-  await renew();
-  saved.pop();
-  keepSaved();
+  const current = hand.shown;
   try {
-    await post(undoAddress, { batch: last.request, request: newId(), who: name() });
-  } finally {
-    go(await hand.fetch(last.key));
+    // The answer is held first, so that nobody else is handed it once it is unmarked.
+    hand.show(await hand.fetch(last.key));
+    await renew();
+    await post(undoAddress, { batch: last.request, request: newId(), who: await marker() });
+  } catch (error) {
+    hand.show(current);
+    if (!(error instanceof Unreachable)) forgetLastSave();
+    throw error;
   }
+  forgetLastSave();
+  go(await hand.fetch(last.key));
   say("Your last save is undone.");
 }
 
@@ -225,7 +231,8 @@ function editItem(item) {
 async function saveItem(event) {
   event.preventDefault();
   try {
-    await post(`${address}/items`, { ...fields(event.target), who: name(), request: newId() });
+    const change = { who: await marker(), request: newId() };
+    await post(`${address}/items`, { ...fields(event.target), ...change });
     await renew();
     $("#item-dialog").close();
   } catch (error) {
@@ -246,7 +253,7 @@ const anywhere = {
 const onAnswer = {
   pass,
   none: () => panel.toggleNone(),
-  all: () => panel.chooseAllEarned(),
+  all: () => panel.chooseFullMarks(),
   reuse: () => panel.reuse(),
   comment: () => $("#comment").focus(),
   mark: () => $("#mark").select(),
@@ -302,7 +309,7 @@ for (const button of $$("[data-do]")) {
 $("#item-dialog form").addEventListener("submit", saveItem);
 addEventListener("popstate", () => run(followAddress));
 addEventListener("pagehide", () => hand.release());
-addEventListener("beforeunload", (event) => outbox.failure && event.preventDefault());
+addEventListener("beforeunload", (event) => outbox.waiting.length && event.preventDefault());
 
 run(async () => {
   await marker();

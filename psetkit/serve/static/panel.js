@@ -69,11 +69,15 @@ export class Panel {
   }
 
   toggleNone() {
-    this.#choose(this.#items?.length === 0 ? null : []);
+    // With no items yet, a typed 0 stays 0 whichever way the rubric later counts.
+    if (!this.rubric.items.length) this.#choose(null, 0);
+    else this.#choose(this.#items?.length === 0 ? null : []);
   }
 
-  chooseAllEarned() {
-    this.#choose(this.rubric.items.filter((item) => item.points > 0).map((item) => item.id));
+  chooseFullMarks() {
+    const { items, start, most } = this.rubric;
+    const earned = items.filter((item) => !start && item.points > 0).map((item) => item.id);
+    this.#choose(earned, this.score({ items: earned, mark: null }) < most - 1e-6 ? most : "");
   }
 
   /** Let the marker pick an earlier comment, and add it to this one. */
@@ -106,9 +110,9 @@ export class Panel {
     return row;
   }
 
-  #choose(items) {
+  #choose(items, mark = "") {
     this.#items = items;
-    $("#mark").value = ""; // An old typed mark would hide what the items now say.
+    $("#mark").value = mark; // An old typed mark would hide what the items now say.
     this.#edited();
   }
 

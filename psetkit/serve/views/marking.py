@@ -205,20 +205,26 @@ def _warning(held: Hand, answers: dict[str, Answer], taken: dict[str, str]) -> s
 def _record(opened: Book, saved: Save, question: Asked, answer: Answer) -> None:
     by, numbered = saved.by(saved.passed or ""), tokens(saved.request)
     works = opened.load([standing.author for standing in answer.students])
-    for standing, shown in zip(answer.students, answer.marks, strict=True):
-        for action in _actions(saved, works[standing.author].marks[question.key]):
-            decide(opened, action, by, standing.author, question.key, shown.digest, next(numbered))
+    targets = [
+        (standing.author, shown.digest, works[standing.author].marks[question.key])
+        for standing, shown in zip(answer.students, answer.marks, strict=True)
+    ]
+    # A late copy of an answer is marked without touching those that had their marks already.
+    late = [(s, d, mark) for s, d, mark in targets if mark.needs_mark or _is_unseen(saved, mark)]
+    for student, digest, mark in late if saved.unmarked and late else targets:
+        for action in _actions(saved, mark):
+            decide(opened, action, by, student, question.key, digest, next(numbered))
+
+
+def _is_unseen(saved: Save, mark: Mark) -> bool:
+    return decision_id(mark) > saved.seen
 
 
 def _actions(saved: Save, mark: Mark) -> list[Action]:
     """What a save changes for one of the students who gave the answer."""
-    knowing = decision_id(mark) <= saved.seen
-    # A late copy of an answer is marked without touching those that had their marks already.
-    if saved.unmarked and knowing and not mark.needs_mark:
-        return []
     if saved.passed:
         return [Refer()]
-    actions: list[Action] = [SetMark(saved.mark, saved.items, knowing=knowing)]
+    actions: list[Action] = [SetMark(saved.mark, saved.items, knowing=not _is_unseen(saved, mark))]
     comment = saved.comment.strip()
     # A comment that this marker did not touch never replaces another's.
     touched = comment != saved.seen_comment.strip()
