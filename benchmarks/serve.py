@@ -1,4 +1,4 @@
-"""The staff pages in Chromium, with a synthetic class of 2,000 on the starter set."""
+"""The staff pages in Chromium, on a synthetic class of the starter set."""
 
 import json
 import random
@@ -9,14 +9,13 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from statistics import median, quantiles
+from statistics import median
 
 from playwright.sync_api import Page, sync_playwright
 
-from benchmarks.scratch import start, timed
+from benchmarks.scratch import start
 
-STUDENTS = 2000
-MARKED = 200
+MOST_MARKED = 200
 LOADS = 5
 READING_MS = 300  # far less than anyone takes to read an answer
 PAGES = {
@@ -47,18 +46,7 @@ TIME_NEXT_ANSWER = """() => {
 }"""
 
 
-def staff_pages(scratch: Path, seed: int) -> None:
-    """Grade the class in a new course under `scratch`, and print the table."""
-    course = scratch / "served"
-    course.mkdir()
-    for command in (["new"], ["release"], ["simulate", "--students", STUDENTS, "--seed", seed]):
-        timed(course, ["psetkit", command[0], "circles", *command[1:]])
-    _write_different_answers(course, random.Random(seed))
-    timed(course, ["psetkit", "grade", "circles"])
-    _print_times(course)
-
-
-def _write_different_answers(course: Path, rng: random.Random) -> None:
+def write_different_answers(course: Path, rng: random.Random) -> None:
     """The synthetic class repeats a few answers, which would leave only those few to mark."""
     for path in sorted(course.glob("submitted/*/circles/*.ipynb")):
         notebook = json.loads(path.read_bytes())
@@ -67,19 +55,18 @@ def _write_different_answers(course: Path, rng: random.Random) -> None:
         path.write_text(json.dumps(notebook))
 
 
-def _print_times(course: Path) -> None:
+def page_times(course: Path) -> dict[str, float]:
+    """Milliseconds by page, for a graded course whose answers to q5 differ. It marks some."""
+    marked = min(MOST_MARKED, len(list(course.glob("submitted/*"))) - 2)
     with _served(course) as link, sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
         page.add_init_script("localStorage.setItem('psetkit marker', 'Benchmark')")
         cold = _load(page, f"{link}sets/circles/mark/q5")
-        print(f"| The staff pages, {STUDENTS:,} students | Median | Slowest |\n|---|---|---|")
-        waits = _mark(page)
-        slowest = f"{max(waits):.0f} ms; 95% within {quantiles(waits, n=20)[-1]:.0f} ms"
-        print(f"| The next answer, {MARKED} times | {median(waits):.0f} ms | {slowest} |")
+        waits = _mark(page, marked)
+        times = {"The next answer": median(waits), "The next answer, at its slowest": max(waits)}
         for name, path in PAGES.items():
-            times = [_load(page, link + path) for _ in range(LOADS)]
-            print(f"| {name} | {median(times):.2f} s | {max(times):.2f} s |", flush=True)
-        print(f"| Marking, opened as the server starts | | {cold:.2f} s |")
+            times[name] = median(_load(page, link + path) for _ in range(LOADS))
+    return times | {"Marking, opened as the server starts": cold}
 
 
 @contextmanager
@@ -101,13 +88,14 @@ def _load(page: Page, address: str) -> float:
         raise SystemExit(f"{address} failed")
     if "/mark/" in address:
         page.wait_for_function("() => document.querySelector('#marking').dataset.key")
-    return time.perf_counter() - started
+    return 1000 * (time.perf_counter() - started)
 
 
-def _mark(page: Page) -> list[float]:
+def _mark(page: Page, answers: int) -> list[float]:
     page.evaluate(TIME_NEXT_ANSWER)
-    for number in range(MARKED):
+    for number in range(answers):
         page.wait_for_timeout(READING_MS)
         page.keyboard.type(f"{number % 3}\n")
         page.wait_for_function("(number) => waits.length > number", arg=number)
+    page.locator("#saving", has_text="All saved").wait_for()
     return page.evaluate("waits")

@@ -14,6 +14,7 @@ from psetkit.base.files import MB, digest_text
 from psetkit.collect import MAX_MB
 from psetkit.gradebook.deciding import MAX_COMMENT
 from psetkit.pages.page import environment
+from psetkit.serve.card import markdown
 from psetkit.serve.guard import HEADERS
 from psetkit.serve.losses import lost
 from psetkit.serve.room import Site
@@ -34,7 +35,7 @@ def create_app(site: Site) -> Flask:
         "trim_blocks": True,
         "lstrip_blocks": True,
     }
-    app.jinja_env.filters |= environment().filters | {"lost": lost}
+    app.jinja_env.filters |= environment().filters | {"lost": lost, "markdown": markdown}
     app.jinja_env.globals |= {
         "link": link,
         "source": SOURCE,

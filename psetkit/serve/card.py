@@ -22,7 +22,7 @@ from psetkit.serve.room import Room
 from psetkit.serve.snapshot import Snapshot
 
 MOST_RELATED = 8
-_markdown = lru_cache(maxsize=1024)(render_markdown)
+markdown = lru_cache(maxsize=1024)(render_markdown)
 
 
 @dataclass
@@ -45,11 +45,11 @@ def rubric_json(room: Room, snapshot: Snapshot, question: Asked) -> dict[str, ob
                 "points": item.points,
                 "note": item.note,
                 "words": item.words,
-                "html": _markdown(item.note),
+                "html": markdown(item.note),
             }
             for item in items
         ],
-        "guidance": _markdown(guidance(text)),
+        "guidance": markdown(guidance(text)),
         "start": score_of(items, (), question.max_score),
         "most": question.max_score,
     }
@@ -75,8 +75,17 @@ def answer_cells(room: Room, answer: Answer, question: Asked) -> tuple[Standing,
     raise PsetError("This answer is being graded again.")
 
 
-def work_on(cells: list[Cell], question: Asked) -> list[Cell]:
+def work_html(room: Room, cells: dict[str, list[Cell]], question: Asked) -> Markup:
     """The cells in which a student answered a question, written or automatic."""
+    return Markup().join(map(room.render, _work_on(cells.get(question.key[0], []), question)))
+
+
+def answer_html(room: Room, standing: Standing, question: Asked) -> Markup:
+    """One student's answer to one question, or nothing if it cannot be shown."""
+    return work_html(room, last_graded_cells(room.course, room.assignment, standing), question)
+
+
+def _work_on(cells: list[Cell], question: Asked) -> list[Cell]:
     if question.manual:
         return (prompt_and_answer(cells, question.key[1]) or ([], []))[1]
     work: list[Cell] = []

@@ -1,7 +1,6 @@
 """A written question's answers: identical ones as one, and like ones next to each other."""
 
 import threading
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -67,11 +66,17 @@ def alias(student: str) -> str:
 
 
 def last_graded_cells(course: Course, assignment: str, standing: Standing) -> dict[str, list[Cell]]:
-    """A student's graded notebooks, even if they await grading again.
+    """Those of a student's graded notebooks that hold their work and can be shown.
 
-    A mark belongs to the answer that it was given for, so marking need not stop meanwhile.
+    They may await grading again. A mark belongs to the answer that it was given for, so marking
+    need not stop meanwhile.
     """
-    return graded_cells(course, assignment, replace(standing, stale=False))
+    try:
+        cells = graded_cells(course, assignment, replace(standing, stale=False))
+    except NeedsGrading:
+        return {}
+    assert standing.result
+    return {nb.name: cells[nb.name] for nb in standing.result.notebooks if not nb.unreadable}
 
 
 def read_content(
@@ -117,12 +122,11 @@ class Contents:
         grading = standing.result.submission_digest, standing.result.tests_digest, answers
         if (known := self._read.get(standing.student)) and known[0] == grading:
             return known[1]
-        with suppress(NeedsGrading):
-            cells = last_graded_cells(course, self._assignment, standing)
-            contents = {asked.name: read_content(standing, cells, asked) for asked in written}
+        cells = last_graded_cells(course, self._assignment, standing)
+        contents = {asked.name: read_content(standing, cells, asked) for asked in written}
+        if cells:
             self._read[standing.student] = grading, contents
-            return contents
-        return {}
+        return contents
 
 
 class Pile:

@@ -53,7 +53,7 @@ class Room:
         """Read and order the answers that await marks, before a marker asks for them."""
         snapshot = self.snapshot()
         for question in snapshot.questions:
-            if question.manual and any(s.marks[question.key].needs_mark for s in snapshot.work):
+            if question.manual and snapshot.progress(question).waiting:
                 self.answers(snapshot, question)
 
 

@@ -13,8 +13,8 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import msgspec
-import waitress
 from filelock import FileLock, Timeout
+from waitress.server import create_server
 
 from psetkit.base.errors import PsetError
 from psetkit.course import Course
@@ -65,7 +65,7 @@ def serve(
         gc.set_threshold(100_000, 3, 3)
         site = Site(course)
         threading.Thread(target=site.prepare, daemon=True).start()
-        server = waitress.create_server(
+        server = create_server(
             Guard(create_app(site), link.secret, proxy),
             sockets=[listener],
             threads=THREADS,

@@ -13,6 +13,16 @@ from psetkit.model.rubric import Item
 from psetkit.pages.questions import Asked, asked_questions
 
 
+@dataclass
+class Progress:
+    """How far the marking of one written question has got. Blanks need no mark."""
+
+    question: Asked
+    marked: int
+    waiting: int
+    for_the_lead: int
+
+
 @dataclass(frozen=True)
 class Snapshot:
     """The class at one moment. Marks are current; statuses are from the last whole reading."""
@@ -33,6 +43,13 @@ class Snapshot:
     def version(self) -> tuple[str, int]:
         """A value that changes with any result or decision."""
         return self.results_version, self.last_decision
+
+    def progress(self, question: Asked) -> Progress:
+        """How many of a question's answers are marked, awaited and in dispute."""
+        marks = [standing.marks[question.key] for standing in self.work]
+        marked = sum(bool(mark.marked_by) and not mark.needs_mark for mark in marks)
+        disputed = sum(bool(mark.referred_by or mark.rival) for mark in marks)
+        return Progress(question, marked, sum(mark.needs_mark for mark in marks), disputed)
 
     def label(self, key: Question) -> str:
         """What staff call a question. One that has gone keeps its cell's id."""

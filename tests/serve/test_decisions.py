@@ -72,6 +72,20 @@ def test_flags_are_settled_singly_or_by_cause(staff, course, standings):
     assert flagged() == ["ada", "dee"]
 
 
+def test_an_unreadable_file_can_be_fetched_and_is_not_marked_as_a_blank(staff, course):
+    course.submit("zed", b"%PDF-1.4 <script>", "problems.ipynb")
+    (course.root / "submitted/zed/circles/link").symlink_to(course.root / "gradebook.db")
+    course.psetkit("grade")
+    assert staff.post("/mark/q5/hand", tab="a")["remaining"] == "Not readable, so see Flags: 1."
+    assert "YOUR" not in staff.get("/students/zed").text
+    files = "/secret/sets/circles/students/zed/files"
+    with staff.client.get(f"{files}/problems.ipynb") as fetched:
+        assert fetched.data.startswith(b"%PDF")
+        assert fetched.headers["Content-Disposition"].startswith("attachment")
+    for name in ("link", "../../../gradebook.db"):
+        assert staff.client.get(f"{files}/{name}").status_code == 404
+
+
 def test_a_bonus_an_extension_and_an_excuse_need_a_reason(staff, course, standings):
     course.configure("c.LatePolicy.due = {'circles': '2027-01-15 12:00+00:00'}")
     submit(staff, "/students/bob", "Give a bonus", status=409, amount=1, reason=" ")

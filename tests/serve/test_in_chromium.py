@@ -172,7 +172,7 @@ def test_two_markers_take_a_class_from_upload_to_grades(kit, handed_in, serve, o
 def test_reload_back_undo_and_the_other_keys(at_dee, course, scores, standings):
     page, first = at_dee, shown(at_dee)
     page.keyboard.press("Enter")
-    expect(page.locator("#said")).to_contain_text("Choose the items")
+    expect(page.locator("#toast")).to_contain_text("Choose the items")
     page.keyboard.press("2")
     comment(page, "Say why, 1 step at a time.")
     page.reload()

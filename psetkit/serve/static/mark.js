@@ -111,7 +111,7 @@ function setText(node, text) {
   if (node.textContent !== text) node.textContent = text;
 }
 
-const say = (text) => ($("#said").textContent = text);
+const say = (text) => ($("#toast").textContent = text);
 
 // Moving
 

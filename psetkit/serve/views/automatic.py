@@ -1,7 +1,5 @@
 """Automatic scores by group, overruling a group, and full marks for a faulty question."""
 
-from contextlib import suppress
-
 from flask import Blueprint
 from markupsafe import Markup
 
@@ -9,12 +7,10 @@ from psetkit.base.errors import PsetError
 from psetkit.base.text import count
 from psetkit.gradebook.deciding import decide
 from psetkit.gradebook.decisions import EVERYONE, Decision, GiveFullMarks, SetMark, latest
-from psetkit.pages.cells import NeedsGrading
 from psetkit.pages.questions import Asked
 from psetkit.serve.batches import request_of, tokens
-from psetkit.serve.card import work_on
+from psetkit.serve.card import answer_html
 from psetkit.serve.losses import Loss, losses
-from psetkit.serve.pile import last_graded_cells
 from psetkit.serve.views.common import (
     IN_ROOM,
     Change,
@@ -110,10 +106,5 @@ def full_marks_decision(question: Asked) -> Decision | None:
 def _examples(loss: Loss) -> tuple[list[Markup], int]:
     """A few of the group's different answers, and how many it has."""
     different = {standing.marks[loss.question.key].digest: standing for standing in loss.students}
-    examples = []
-    for standing in list(different.values())[:EXAMPLES]:
-        with suppress(NeedsGrading):
-            cells = last_graded_cells(room().course, room().assignment, standing)
-            work = work_on(cells.get(loss.question.key[0], []), loss.question)
-            examples.append(Markup().join(map(room().render, work)))
-    return examples, len(different)
+    shown = list(different.values())[:EXAMPLES]
+    return [answer_html(room(), standing, loss.question) for standing in shown], len(different)

@@ -1,6 +1,7 @@
 """Flags by cause, with their evidence, and settling them."""
 
 from collections import defaultdict
+from functools import partial
 
 from flask import Blueprint
 
@@ -10,6 +11,7 @@ from psetkit.gradebook.deciding import settle_flags
 from psetkit.gradebook.standing import Standing, one_per_team
 from psetkit.gradebook.work import RaisedFlag
 from psetkit.serve.batches import tokens
+from psetkit.serve.card import answer_html
 from psetkit.serve.snapshot import Snapshot
 from psetkit.serve.views.common import (
     IN_ROOM,
@@ -59,6 +61,7 @@ def flags() -> str:
         held=held,
         settled=[(standing, flag) for standing, flag in raised if flag.settled_by],
         questions={question.key: question for question in snapshot.questions},
+        answer_html=partial(answer_html, room()),
         most_shown=MOST_SHOWN,
     )
 

@@ -82,14 +82,14 @@ def mark(question: str) -> str:
     """The marking page. Its script fetches the answers."""
     snapshot, asked, answers = _open(question)
     if not answers:
-        raise PsetError(f"No answer can be shown. Grade {g.assignment} again.")
+        raise PsetError(f"No answer can be shown. See the flags, or grade {g.assignment} again.")
     _, cells = card.answer_cells(room(), next(iter(answers.values())), asked)
     prompt, _ = prompt_and_answer(cells, asked.key[1]) or ([], [])
     place = snapshot.questions.index(asked)
     following = (
         other
         for other in (*snapshot.questions[place + 1 :], *snapshot.questions[:place])
-        if other.manual and any(standing.marks[other.key].needs_mark for standing in snapshot.work)
+        if other.manual and snapshot.progress(other).waiting
     )
     return page(
         "mark",
@@ -110,7 +110,7 @@ def show(question: str, key: str) -> Json:
     standing, cells = card.answer_cells(room(), answer, asked)
     parts = card.related_parts(room(), standing, cells, asked)
     return card.answer_json(answer) | {
-        "html": Markup().join(map(room().render, card.work_on(cells, asked))),
+        "html": card.work_html(room(), {asked.key[0]: cells}, asked),
         "related": get_template_attribute("parts.html.j2", "related")(parts, len(answer.students)),
     }
 
@@ -133,18 +133,18 @@ def hand(question: str) -> Json:
         others = desk.holders(but=held.tab)
 
     marks = [mark for answer in answers.values() for mark in answer.marks]
-    counted = [mark for mark in marks if mark.needs_mark or mark.marked_by]
+    progress = snapshot.progress(asked)
     comments = Counter(text for a in answers.values() if (text := a.latest.manual_comment))
     remaining = {
         "Being marked by others": len((waiting - passed) & others.keys()),
         "Passed to the lead": len(passed),
-        "Left out until they are graded again": len(snapshot.authors) - len(marks),
+        "Not readable, so see Flags": progress.waiting - sum(m.needs_mark for m in marks),
     }
     return {
         "ahead": ahead,
         "warning": _warning(held, answers, taken),
-        "marked": sum(not mark.needs_mark for mark in counted),
-        "total": len(counted),
+        "marked": progress.marked,
+        "total": progress.marked + progress.waiting,
         "remaining": " ".join(f"{why}: {n}." for why, n in remaining.items() if n),
         "markers": sorted({*others.values()} - {held.who}),
         "rubric": card.rubric_json(room(), snapshot, asked),

@@ -1,12 +1,13 @@
 """The list of students, one student's page, and decisions about them."""
 
-from contextlib import suppress
+from pathlib import Path
 
-from flask import Blueprint, Response, abort, g, request
-from markupsafe import Markup
+from flask import Blueprint, Response, abort, g, request, send_file
 
 from psetkit.adjust import read_extension
 from psetkit.base.text import fold
+from psetkit.course.digests import submitted_files
+from psetkit.course.timestamp import SECRET
 from psetkit.feedback import preview_feedback
 from psetkit.gradebook.deciding import decide
 from psetkit.gradebook.decisions import (
@@ -19,11 +20,9 @@ from psetkit.gradebook.decisions import (
     read_log,
 )
 from psetkit.gradebook.standing import Standing, load_standings
-from psetkit.model.notebook import Cell
-from psetkit.pages.cells import NeedsGrading
 from psetkit.pages.questions import asked_questions
 from psetkit.serve.batches import batches, tokens
-from psetkit.serve.card import work_on
+from psetkit.serve.card import work_html
 from psetkit.serve.pile import alias, last_graded_cells
 from psetkit.serve.views.common import (
     IN_ROOM,
@@ -88,15 +87,8 @@ def everyone() -> str:
 def one(student: str) -> str:
     """One student's scores and answers, and what has been decided about them."""
     standing = _standing(student)
-    cells: dict[str, list[Cell]] = {}
-    with suppress(NeedsGrading):
-        cells = last_graded_cells(room().course, g.assignment, standing)
-    work = {
-        question: Markup().join(
-            map(room().render, work_on(cells.get(question.key[0], []), question))
-        )
-        for question in asked_questions([standing])
-    }
+    cells = last_graded_cells(room().course, g.assignment, standing)
+    work = {asked: work_html(room(), cells, asked) for asked in asked_questions([standing])}
     with book() as opened:
         about = [student, standing.author, EVERYONE]
         log = batches(read_log(opened.connection, g.assignment, about))
@@ -104,6 +96,7 @@ def one(student: str) -> str:
         "student",
         standing=standing,
         work=work,
+        files=list(_handed_in(standing)),
         alias=alias(standing.author),
         log=[batch for batch in log if batch.students or batch.can_be_undone],
         snapshot=room().snapshot(),
@@ -129,11 +122,25 @@ def adjust(student: str) -> dict[str, str]:
     return {"note": "Saved."}
 
 
+@routes.get(f"{IN_ROOM}/students/<student>/files/<path:name>")
+def file(student: str, name: str) -> Response:
+    """A file as it was handed in. It is only ever saved, so that nothing in it runs here."""
+    if not (path := _handed_in(_standing(student)).get(name)):
+        abort(404, f"{student} handed in no file called {name}.")
+    return send_file(path, "application/octet-stream", as_attachment=True)
+
+
 # The report links to feedback by its path on disk, so the same path leads here.
 @routes.get("/feedback/<student>/<assignment>/<name>")
 def feedback(student: str, name: str) -> Response:
     """A student's feedback as it now stands. Every notebook's name gives the whole page."""
     return offline_page(preview_feedback(room().course, g.assignment, _standing(student).student))
+
+
+def _handed_in(standing: Standing) -> dict[str, Path]:
+    files = submitted_files(room().course, g.assignment, standing.author)
+    # A name with control characters fits in no address or header.
+    return {name: path for name, path in files.items() if name.isprintable() and name != SECRET}
 
 
 def _searched(standing: Standing) -> str:

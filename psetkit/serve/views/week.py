@@ -1,29 +1,17 @@
 """The list of assignments, and the week's steps for one of them."""
 
 from collections import Counter
-from dataclasses import dataclass
 
 from flask import Blueprint, Response, abort, g, request, send_file
 
 from psetkit.base.errors import PsetError
 from psetkit.gradebook.standing import one_per_team
 from psetkit.lms import TITLES
-from psetkit.pages.questions import Asked
 from psetkit.serve import steps as week
-from psetkit.serve.snapshot import Snapshot
+from psetkit.serve.snapshot import Progress, Snapshot
 from psetkit.serve.views.common import IN_ROOM, offline_page, page, room
 
 routes = Blueprint("week", __name__)
-
-
-@dataclass
-class Progress:
-    """How far the marking of one written question has got. Blanks need no mark."""
-
-    question: Asked
-    marked: int
-    waiting: int
-    for_the_lead: int
 
 
 @routes.get("/")
@@ -88,12 +76,4 @@ def exported(name: str) -> Response:
 
 
 def _progress(snapshot: Snapshot) -> list[Progress]:
-    found, work = [], snapshot.work
-    for question in snapshot.questions:
-        if question.manual:
-            marks = [standing.marks[question.key] for standing in work]
-            marked = sum(bool(mark.marked_by) and not mark.needs_mark for mark in marks)
-            waiting = sum(mark.needs_mark for mark in marks)
-            disputed = sum(bool(mark.referred_by or mark.rival) for mark in marks)
-            found.append(Progress(question, marked, waiting, disputed))
-    return found
+    return [snapshot.progress(question) for question in snapshot.questions if question.manual]
