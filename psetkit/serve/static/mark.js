@@ -26,12 +26,12 @@ function show(answer) {
   $("#marking").dataset.key = answer?.key ?? "";
   $("#work").hidden = !answer;
   $("#finished").hidden = Boolean(answer);
-  $("#choice").disabled = !answer;
+  panel.enabled = Boolean(answer);
+  $("#related").innerHTML = answer?.related ?? "";
   say("");
   $("#elsewhere").textContent = "";
   if (answer) {
     $("#answer").innerHTML = answer.html;
-    $("#related").innerHTML = answer.related;
     $("#notes").replaceChildren(...answer.notes.map((note) => element("li", {}, note)));
     const unsent = outbox.waiting.findLast((save) => save.key === answer.key && !save.passed);
     commentShown = (unsent ?? answer.choice).comment;

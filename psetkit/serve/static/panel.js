@@ -10,6 +10,7 @@ export const points = (value) => String(Math.round(value * 100) / 100).replace("
 export class Panel {
   rubric = { items: [], start: 0, most: 0 };
   comments = [];
+  enabled = false; // With no answer shown, the rubric can still be edited.
   #items = null;
 
   constructor(changed, edit) {
@@ -125,6 +126,7 @@ export class Panel {
     $$("#items input").forEach((box, place) => {
       box.checked = Boolean(this.#items?.includes(this.rubric.items[place].id));
     });
+    for (const field of $$("#choice input, #comment")) field.disabled = !this.enabled;
     $("#none").checked = this.#items?.length === 0;
     const score = this.score(this.choice);
     $("#score").textContent = Number.isFinite(score) ? points(score) : "–";
