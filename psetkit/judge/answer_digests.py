@@ -48,7 +48,7 @@ def answer_digests(
 
 def _found_later(cells: list[Cell], position: int) -> list[Cell]:
     """The student's added cells further down that define a name which this answer uses."""
-    later = [cell for cell in cells[position:] if is_code(cell) and role(cell) == Role.ADDED]
+    later = [cell for cell in cells[position:] if role(cell) == Role.ADDED and is_code(cell)]
     if not later:
         return []
     names: set[str] = set()

@@ -8,7 +8,10 @@ from psetkit.judge.lineage import analyse
 from psetkit.model.notebook import Cell, Role, is_code, notes, role
 
 # Code with one of these words may change how later cells behave.
-_LASTING = re.compile(r"\b(import|global|del|random|\w*seed|rc|rcParams|use|savefig|open)\b")
+_LASTING = re.compile(
+    r"\b(import|global|del|random|\w*seed(?=\()|rc|rcParams|use|set_theme|savefig|open|chdir"
+    r"|environ|sys|warnings|seterr|set_\w*options?)\b"
+)
 _QUOTED_NAME = re.compile(r"""["']([^\W\d]\w*)["']""")
 _SUMMARY = re.compile(r"selfcheck\.summary\([^;]*\)\s*")
 
@@ -52,7 +55,8 @@ def _idle(source: str, is_check: bool) -> Idle | None:
     alters = set().union(*(statement.alters for statement in body)) - binds
     if _LASTING.search(source) or "get_ipython" in reads:
         return None
-    if alters != (set() if is_check else {"plt"}):
+    # Whatever else a drawing calls must turn out to be a library, when `uses` is looked at.
+    if (is_check and alters) or (not is_check and "plt" not in alters):
         return None
     # A visible check names the student's answers in quotes.
     quoted = frozenset(_QUOTED_NAME.findall(source)) - binds if is_check else frozenset()

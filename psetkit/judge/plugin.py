@@ -6,13 +6,12 @@ import os
 import re
 import traceback
 from collections import defaultdict
-from collections.abc import Callable, Generator
+from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import pytest
-from _pytest.runner import runtestprotocol
 from hypothesis import HealthCheck, settings
 from hypothesis.internal.conjecture import providers
 
@@ -40,7 +39,6 @@ class HiddenTests:
         self._serve = serve
         self._working_folder = Path.cwd()
         self._shares: dict[pytest.Item, float] = {}
-        self._failure: BaseException | None = None
         self._student: Student | None = None
         self._givens: dict[str, Any] = {}
 
@@ -90,34 +88,15 @@ class HiddenTests:
         outcomes = []
         for item in self.by_cell[cell_id]:
             student.begin_test()
-            self._failure, asked_before = None, len(session.asked)
-            # Naming the session as the next item keeps its fixtures alive.
-            runtestprotocol(item, log=False, nextitem=item.session)  # type: ignore[arg-type]
-            student.end_test(self._failure)
-            finding = self._finding(item, points * self._shares[item], student.remark)
+            asked_before = len(session.asked)
+            failure = _run_item(item)
+            student.end_test(failure)
+            finding = _finding(item, failure, points * self._shares[item], student.remark)
             finding.measure = student.measured
             # A test that asks for nothing shares an earlier test's results.
             names = session.asked[asked_before:] or session.asked[:]
-            outcomes.append(_outcome(finding, names, self._failure))
+            outcomes.append(_outcome(finding, names, failure))
         return Verdict(outcomes, student.names_read.union(session.asked))
-
-    def _finding(self, item: Any, worth: float, remark: str) -> Finding:
-        title = (inspect.getdoc(item.function) or item.originalname).partition("\n")[0]
-        for name, value in getattr(getattr(item, "callspec", None), "params", {}).items():
-            title = title.replace(f"{{{name}}}", str(value))
-        match failure := self._failure:
-            case None:
-                return Finding(title, worth, worth, remark)
-            case Wrong():
-                mistake = failure.misconception.name if failure.misconception else ""
-                return Finding(title, worth * failure.credit, worth, str(failure), mistake)
-            case AssertionError() if _raised_by_library(failure):
-                # numpy.testing and its like print the expected value.
-                return Finding(title, 0.0, worth, "The result is not right.")
-            case AssertionError() | Halted() | pytest.fail.Exception():
-                return Finding(title, 0.0, worth, str(failure) or "The result is not right.")
-        trace = "".join(traceback.format_exception(failure, limit=-3))
-        raise GraderFault(f"The hidden test {item.nodeid} broke:\n{trace}")
 
     @pytest.fixture(name="student")
     def student_fixture(self) -> Student | None:
@@ -166,20 +145,51 @@ class HiddenTests:
         self._serve(self)
         return True
 
-    @pytest.hookimpl(wrapper=True)
-    def pytest_runtest_makereport(
-        self, call: pytest.CallInfo[None]
-    ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
-        """Keep the exception that ended a test."""
-        # Taking the exception spares pytest the slow work of describing it.
-        if call.excinfo and not self._failure:
-            self._failure = call.excinfo.value
-            if call.when != "call" and not isinstance(self._failure, Wrong | Halted):
-                self._failure = GraderFault(f"Its {call.when} failed: {self._failure!r}")
-        failed, call.excinfo = call.excinfo, None
-        report = yield
-        report.outcome = "failed" if failed else report.outcome
-        return report
+
+def _run_item(item: Any) -> BaseException | None:
+    """Set up, run and tear down one test, without pytest's reports. Returns what it raised."""
+    hooks, failure = item.ihook, None
+    item._initrequest()  # Its fixtures are made anew for each student.
+    try:
+        _run_fixtures("setup", hooks.pytest_runtest_setup, item=item)
+        hooks.pytest_runtest_call(item=item)
+    except BaseException as raised:
+        failure = raised
+    try:
+        # Naming the session as the next item keeps its fixtures alive.
+        _run_fixtures("teardown", hooks.pytest_runtest_teardown, item=item, nextitem=item.session)
+    except BaseException as raised:
+        failure = failure or raised
+    return failure
+
+
+def _run_fixtures(phase: str, hook: Callable[..., object], **arguments: object) -> None:
+    """Run a test's fixtures. Unless they judge an answer, their failure is not the student's."""
+    try:
+        hook(**arguments)
+    except (Wrong, Halted):
+        raise
+    except BaseException as error:
+        raise GraderFault(f"Its {phase} failed: {error!r}") from error
+
+
+def _finding(item: Any, failure: BaseException | None, worth: float, remark: str) -> Finding:
+    title = (inspect.getdoc(item.function) or item.originalname).partition("\n")[0]
+    for name, value in getattr(getattr(item, "callspec", None), "params", {}).items():
+        title = title.replace(f"{{{name}}}", str(value))
+    match failure:
+        case None:
+            return Finding(title, worth, worth, remark)
+        case Wrong():
+            mistake = failure.misconception.name if failure.misconception else ""
+            return Finding(title, worth * failure.credit, worth, str(failure), mistake)
+        case AssertionError() if _raised_by_library(failure):
+            # numpy.testing and its like print the expected value.
+            return Finding(title, 0.0, worth, "The result is not right.")
+        case AssertionError() | Halted() | pytest.fail.Exception():
+            return Finding(title, 0.0, worth, str(failure) or "The result is not right.")
+    trace = "".join(traceback.format_exception(failure, limit=-3))
+    raise GraderFault(f"The hidden test {item.nodeid} broke:\n{trace}")
 
 
 def _outcome(finding: Finding, names: list[str], failure: BaseException | None) -> Outcome:

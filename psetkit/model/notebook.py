@@ -30,6 +30,9 @@ class Role(StrEnum):
     NOTICE = "notice"  # repairs and flags, for the TA
 
 
+# Grading asks for a role thousands of times a notebook, and calling an enum is slow.
+_ROLES = {role.value: role for role in Role}
+
 # The functional form, since `for` is a keyword.
 CellNotes = TypedDict(
     "CellNotes",
@@ -109,7 +112,7 @@ def released_source(cell: Cell) -> str:
 
 def role(cell: Cell) -> Role:
     """The part that an annotated cell plays."""
-    return Role(notes(cell)["role"])
+    return _ROLES[cell["metadata"]["psetkit"]["role"]]
 
 
 def is_code(cell: Cell) -> bool:

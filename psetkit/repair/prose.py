@@ -30,6 +30,8 @@ def as_markdown(piece: Piece) -> str:
 
 def typed_into(piece: Piece, prompt: Cell) -> str:
     """What was added to a prompt that is otherwise whole."""
+    if piece.is_intact:
+        return ""  # It is an earlier wording of the prompt.
     typed = piece.source
     for line in filter(None, map(str.strip, released_source(prompt).split("\n"))):
         if line not in typed:

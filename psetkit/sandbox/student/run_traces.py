@@ -13,7 +13,7 @@ _CONSTANTS = (int, float, complex, str, bytes, type(None), type(...), range, np.
 _CHANGES_GLOBALS = {dis.opmap[name] for name in ("STORE_GLOBAL", "DELETE_GLOBAL", "STORE_ATTR")}
 # Through these, a call can leave a trace without touching a global variable.
 _SIDE_DOORS = {"open", "save", "savefig", "dump", "to_csv", "write_text", "rcParams", "environ"}
-_SIDE_DOORS |= {"globals", "setattr", "exec", "eval", "random", "seterr", "chdir"}
+_SIDE_DOORS |= {"globals", "setattr", "exec", "random", "seterr", "chdir"}
 
 
 class Chance:
