@@ -1,4 +1,4 @@
-"""The fits behind the experiments, run once and remembered in memory.
+"""The fits behind the experiments, run once and remembered in memory, and on disk if asked.
 
 What is remembered is read-only and is handed out as views, so no caller can change it.
 """

@@ -48,6 +48,8 @@ def objections(givens: Givens, defaults: Givens) -> Iterator[str]:
     scores = tuning_keys(givens)
     if not scores["r2_tuned"] >= scores["r2_ridge"] > scores["r2_untuned"] + 5 * DRIFT:
         yield "tuning does not take the trees from behind ridge to level with it"
+    if scores["measured_optimism"] <= scores["r2_tuned"] / 4:
+        yield "the winner's optimism is small beside its score"
 
     if not 0.4 < reference_share(seed, "fit_trees as it stands") < 0.55:
         yield "on the hidden markets, fit_trees is not a little below a quarter of the points"

@@ -84,7 +84,8 @@ def test_open_task(student, givens):
     markets = hidden_markets(givens["SEED"])
     results, failures = forecasts(student, markets)
     if failures:
-        advice = f"{len(failures)} of the markets counted as zero. {failures[0]}"
+        advice = f"Your function failed on {len(failures)} of the markets, for a share of 0 there. "
+        advice += str(failures[0])
     else:
         advice = diagnosis(markets, results) or NEXT_STEP
     student.check_measure(

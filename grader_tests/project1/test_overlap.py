@@ -11,7 +11,9 @@ from tools import backtest, forward_labels, walk_forward
 from mlsynth import fit_ridge, r2_against_zero
 from psetkit.marking import Misconception, examples, right, wrong
 
-AVERAGED = Misconception("A mean for a sum", "A label adds its months up.")
+AVERAGED = Misconception(
+    "A mean for a sum", "A label is the sum of its months' returns, not their mean."
+)
 COMPOUNDED = Misconception("Compounded returns", "A label is the plain sum of its months' returns.")
 GAP_TOO_LONG = Misconception(
     "A gap of the whole horizon",

@@ -8,13 +8,13 @@ from tools import long_short
 
 from psetkit.marking import Misconception, examples, right, written, wrong
 
-REVERSED = Misconception("Sides swapped", "`argsort` puts the lowest forecast first.")
+REVERSED = Misconception("Sides swapped", "The two sides are swapped: buy the highest forecasts.")
 SUMMED = Misconception("A dollar in every stock", "Each side shares one dollar, so take means.")
 HALVED = Misconception("Half a dollar a side", "Each side has a whole dollar.")
 HINDSIGHT = Misconception(
     "Sorted by the returns", "Choose the stocks by their forecasts.", carries=False
 )
-MONTHLY = Misconception("Not annualised", "This is the monthly figure.")
+MONTHLY = Misconception("Not annualised", "This is the monthly figure, not the annual one.")
 TWELVE_TIMES = Misconception(
     "A Sharpe ratio times 12", "The mean grows 12-fold in a year, but the deviation only √12-fold."
 )

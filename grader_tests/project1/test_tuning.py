@@ -18,19 +18,23 @@ from tools import optimism
 from psetkit.marking import Misconception, examples, right, written, wrong
 
 IN_SAMPLE = Misconception(
-    "Scored on the training rows", "That always favours the largest model. Score rows it never saw."
+    "Scored on the training rows",
+    "These are the scores on the training rows, which always favour the largest model.",
 )
 ON_TEST = Misconception(
-    "Chosen on the test set", "The test rows are for one look, after every choice has been made."
+    "Chosen on the test set",
+    "These are the scores on the test rows, which are kept until every choice is made.",
 )
 NOT_REFITTED = Misconception(
     "Not refitted", "Fit the final models to all of the first 20,000 rows."
 )
 VALIDATION_REPORTED = Misconception(
-    "The validation score for the test score", "Score the test rows, which played no part in it."
+    "The validation score for the test score",
+    "This is the validation score. Score the test rows, which played no part in the choice.",
 )
 OWN_SET_INCLUDED = Misconception(
-    "The winner's own set in the mean", "Leave that set out: its luck is what you are measuring."
+    "The winner's own set in the mean",
+    "Leave a winner's own set out of its mean: that set's luck is what you are measuring.",
 )
 AGAINST_ALL_CANDIDATES = Misconception(
     "Compared with the other candidates", "Compare the winner with itself, on the other sets."
