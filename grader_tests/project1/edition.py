@@ -48,6 +48,8 @@ def objections(givens: Givens, defaults: Givens) -> Iterator[str]:
     scores = tuning_keys(givens)
     if not scores["r2_tuned"] >= scores["r2_ridge"] > scores["r2_untuned"] + 5 * DRIFT:
         yield "tuning does not take the trees from behind ridge to level with it"
+    if run.CANDIDATES[run.finalists(seed)["r2_tuned"]]["num_leaves"] > 4:
+        yield "the winning trees are not small"
     if scores["measured_optimism"] <= scores["r2_tuned"] / 4:
         yield "the winner's optimism is small beside its score"
 

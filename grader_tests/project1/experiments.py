@@ -1,6 +1,6 @@
 """The notebook's experiments, run on an edition's data to give the numerical keys."""
 
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 
 import numpy as np
 from keeping import Array, kept
@@ -55,7 +55,7 @@ STRETCHES = {
 }
 
 
-@cache
+@lru_cache(maxsize=3)
 def weak_task(seed: int) -> Task:
     return make_friedman(40_000, snr=0.0101 / 0.9899, seed=seed)
 
@@ -99,7 +99,7 @@ def set_scores(seed: int) -> Array:
 PERIODS = {"before": slice(60, 120), "after": slice(120, 180)}
 
 
-@cache
+@lru_cache(maxsize=3)
 def flip_market(seed: int) -> tuple[Array, Array]:
     """The notebook's `terms`, and the raw returns."""
     panel = make_panel(seed=seed, n_months=180, flip_from=120)

@@ -1,7 +1,7 @@
 """The open task's markets and its scale of points."""
 
 from collections.abc import Callable
-from functools import cache
+from functools import lru_cache
 
 import numpy as np
 from keeping import Array, kept
@@ -16,7 +16,7 @@ N_MARKETS, TRAINING_MONTHS = 8, 120
 CREDIT = {0.0: 0.0, 0.55: 0.25, 0.85: 1.0}
 
 
-@cache
+@lru_cache(maxsize=3)
 def hidden_markets(seed: int) -> list[Panel]:
     """An edition's markets. `make_market` hashes its seed, so editions have nothing in common."""
     return [make_market(SECRET + N_MARKETS * seed + number) for number in range(N_MARKETS)]
