@@ -73,4 +73,5 @@ def test_a_handout_runs_alone_unzipped_or_not(released_ps1, tmp_path):
     shutil.copy(kit.path("release"), handout.parent)
     blank = run(python, "-c", RUN_NOTEBOOK, "exercises.ipynb", cwd=handout.parent)
     assert "✓" not in blank and "Error" not in blank
-    assert "✗ 1.1 (a): not answered yet" in blank and "✗ 1.4 (c): no written answer" in blank
+    assert "✗ 1.1 (a): `r2_at_scale` is not answered yet" in blank
+    assert "✗ 1.4 (c): no written answer" in blank
