@@ -118,11 +118,7 @@ def sandbox_setup(
     course: "Course", assignment: str, spec: AssignmentSpec, *, trusted: bool = False
 ) -> SandboxSetup:
     """What the template needs to know of a course."""
-    from nbgrader.exchange.default import Exchange
-
     parts = _private_parts(course, assignment)
-    exchange = Path(course.config.Exchange.get("root", Exchange.root.default())).resolve()
-    shared = checked_shared_folders(course.settings.shared_folders, course.root, [*parts, exchange])
     outside = (part for part in parts if not part.is_relative_to(course.root))
     return SandboxSetup(
         modules=spec.editions[0].imports(),
@@ -133,11 +129,23 @@ def sandbox_setup(
         confined=not course.settings.unconfined,
         trusted=trusted,
         course_paths=[str(path) for path in (course.root, *outside)],
-        personal_paths=[str(Path.home()), str(exchange)],
-        shared_folders=[str(folder) for folder in shared],
+        personal_paths=[str(Path.home()), str(_exchange(course))],
+        shared_folders=[str(folder) for folder in shared_folders(course, assignment)],
         records=str(course.records),
         judge_entry=JUDGE_ENTRY,
     )
+
+
+def shared_folders(course: "Course", assignment: str) -> list[Path]:
+    """The real paths of `c.PsetKit.shared_folders`. One that shows anything private is refused."""
+    private = [*_private_parts(course, assignment), _exchange(course)]
+    return checked_shared_folders(course.settings.shared_folders, course.root, private)
+
+
+def _exchange(course: "Course") -> Path:
+    from nbgrader.exchange.default import Exchange
+
+    return Path(course.config.Exchange.get("root", Exchange.root.default())).resolve()
 
 
 def _private_parts(course: "Course", assignment: str) -> list[Path]:
