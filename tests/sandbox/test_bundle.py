@@ -70,7 +70,7 @@ def submissions(kit):
         "right": kit.solved(),
         "wrong": wrong,
         "damaged": json.dumps(kit.solved()).encode()[:40],
-        "endless": kit.solved({"q2-answer": "while True: pass"}),
+        "endless": kit.solved({"q2-answer": "pond = 0\nwhile pond >= 0:\n    pond += 1"}),
     }
 
 
