@@ -1,13 +1,12 @@
 """Why a point was lost: a wrong answer, none, an error of the student's, or our surroundings."""
 
-import ast
 import builtins
 from importlib.util import find_spec
 from pathlib import PurePath
 
 from psetkit.judge.running import NotebookRun
 from psetkit.judge.verdict import Outcome
-from psetkit.model.code import imports
+from psetkit.model.code import modules_imported
 from psetkit.model.code_failure import Failure, Place
 from psetkit.model.notebook import Role, notes, role
 from psetkit.model.result import Cause, Flag
@@ -85,7 +84,9 @@ def _first_error(outcome: Outcome, run: NotebookRun) -> Failure | None:
     elif outcome.failure:
         first = lineage.first_error(outcome.failure, names)
     else:
-        stale = lineage.failure_of(names[0]) if names and lineage.steps(names[0]) else None
+        # A hidden test may go on to read earlier answers, which are not what it is about.
+        subjects = filter(lineage.steps, names[:1] if run.judged else names)
+        stale = next(filter(None, map(lineage.failure_of, subjects)), None)
         first = lineage.obstacle_beneath(names) or stale
     if first and (first.obstacle or first.kind == "NotImplementedError"):
         return first
@@ -105,7 +106,7 @@ def _hidden_obstacle(names: list[str], run: NotebookRun) -> Failure | None:
     own = {PurePath(name).parts[0].removesuffix(".py") for name in run.files.by_name}
     for step in catching:
         node = step.statement.node
-        for package in sorted({name.partition(".")[0] for name in imports(ast.unparse(node))}):
+        for package in sorted({name.partition(".")[0] for name in modules_imported(node)}):
             if package not in own and package != "__main__" and not find_spec(package):
                 text, place = f"No module named {package!r}", Place(step.position, node.lineno)
                 return Failure("ModuleNotFoundError", text, "Missing package", places=[place])

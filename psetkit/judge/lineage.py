@@ -73,7 +73,7 @@ class Lineage:
     def __init__(self) -> None:
         self._steps: dict[str, list[Step]] = {}  # by name, the steps that made its present value
         self._failed: dict[str, Failure] = {}  # by name, the first error behind its last failure
-        self._errors: list[Failure] = []
+        self._order: dict[Failure, int] = {}
 
     def succeeded(self, step: Step) -> None:
         """Note a statement that ran to its end."""
@@ -83,18 +83,22 @@ class Lineage:
                 self._failed.pop(name, None)
         self._add(step)
 
-    def failed(self, step: Step, failure: Failure) -> None:
-        """Note a statement that raised, was stopped, or was never reached because of `failure`."""
+    def failed(self, step: Step, failure: Failure) -> Failure:
+        """Note a statement that raised or was stopped. Returns the first error behind that."""
+        first = self.first_error(failure, step.statement.reads)
+        if failure.kind == "Stopped":
+            # A long call may have been filling in any of the objects in its reach.
+            reached = self.beneath(step.statement.reads)
+            self._failed |= dict.fromkeys(filter(self._holds_data, reached), first)
+        self.not_reached(step, first)
+        return first
+
+    def not_reached(self, step: Step, first: Failure) -> None:
+        """Note a statement that did not do its work, because of this first error."""
         statement = step.statement
-        first = self.first_error(failure, statement.reads)
-        if first not in self._errors:
-            self._errors.append(first)
-        lost = set(statement.binds)
-        if first.obstacle:
-            # A long call may have been stopped while it filled in any of the objects in reach.
-            touched = self.beneath(statement.reads) if failure.kind == "Stopped" else set()
-            lost |= set(filter(self._holds_data, statement.alters | touched))
-        self._failed |= dict.fromkeys(lost, first)
+        self._order.setdefault(first, len(self._order))
+        altered = filter(self._holds_data, statement.alters) if first.obstacle else ()
+        self._failed |= dict.fromkeys([*statement.binds, *altered], first)
         for name in statement.binds:
             self._steps.setdefault(name, []).append(step)
 
@@ -143,7 +147,7 @@ class Lineage:
 
     def _earliest(self, names: set[str]) -> Failure | None:
         errors = [self._failed[name] for name in names & self._failed.keys()]
-        return min(errors, key=lambda e: (not e.obstacle, self._errors.index(e)), default=None)
+        return min(errors, key=lambda e: (not e.obstacle, self._order[e]), default=None)
 
     def _add(self, step: Step) -> None:
         statement = step.statement

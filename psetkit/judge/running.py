@@ -40,7 +40,7 @@ class NotebookRun:
         self.files = files
         self.lineage = Lineage()
         self.rerun_cells: list[int] = []  # where a statement succeeded the second time
-        self._judged = judged
+        self.judged = judged
         self._waiting: list[_Waiting] = []
         self._reruns_left = MOST_RERUNS
         self._only_our_code_ran = files.complete and not files.own_modules
@@ -57,9 +57,9 @@ class NotebookRun:
             return set()
         self._only_our_code_ran &= role(cell) == Role.GIVEN
         own = bool(notes(cell).get("own"))
-        carries_on = self._judged and (own or role(cell) == Role.ANSWER)
+        carries_on = self.judged and (own or role(cell) == Role.ANSWER)
         # A lone line that is not Python may yet be a magic, such as `pip list`.
-        runnable = mended(source) if carries_on and "\n" in source.strip() else source
+        runnable = mended(source) if carries_on and "\n" in source.rstrip() else source
         reply = self.session.run(runnable, position, carries_on)
         cell["outputs"] = reply.outputs
         notes(cell)["error"] = str(reply.failures[0]) if reply.failures else ""
@@ -83,17 +83,22 @@ class NotebookRun:
         defined, awaited = set[str](), set[str]()
         for number, statement in enumerate(analyse(source)):
             step = Step(position, statement)
-            if not (failure := ending or by_number.get(number)):
+            if ending:
+                self.lineage.not_reached(step, ending)
+            elif failure := by_number.get(number):
+                awaited = (
+                    set() if failure.obstacle else self.lineage.awaited(failure, statement.reads)
+                )
+                first = self.lineage.failed(step, failure)
+                ending = first if failure.ended_cell else None
+            else:
                 self.lineage.succeeded(step)
                 if not statement.is_stub:
                     defined |= statement.binds
                     self._forget(statement.binds)
                 continue
-            if not ending:
-                awaited = self.lineage.awaited(failure, statement.reads)
-            self.lineage.failed(step, failure)
-            ending = failure if ending or failure.ended_cell else None
-            if awaited and not failure.obstacle and role(self.cells[position]) != Role.CHECK:
+            is_check = role(self.cells[position]) == Role.CHECK
+            if awaited and not is_check and len(self._waiting) < MOST_RERUNS:
                 self._waiting.append(_Waiting(step, source, awaited))
         return defined
 
@@ -122,8 +127,7 @@ class NotebookRun:
 
     def _next_ready(self, defined: set[str], by_student: bool) -> _Waiting | None:
         for waiting in self._waiting:
-            statement = waiting.step.statement
             concerns_student = by_student or notes(self.cells[waiting.step.position]).get("own")
-            if concerns_student and waiting.awaited & defined and not statement.is_import:
+            if concerns_student and waiting.awaited & defined:
                 return waiting
         return None

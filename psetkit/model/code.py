@@ -10,8 +10,9 @@ from typing import Any
 # IPython reads the whole cell again for each magic, so this bounds characters times magics.
 _MOST_TRANSFORMED = 1_000_000
 _MOST_BROKEN_BLOCKS = 20
+_LONGEST_MENDED = 100_000
 # Cell magics that only watch the Python below them.
-_WATCHING_MAGIC = re.compile(r"%%(time|capture)[ \t]*\n")
+_WATCHING_MAGIC = re.compile(r"%%(time|capture|prun)( +-\S+)*[ \t]*\n")
 _LEADING_BLANKS = re.compile(r"([ \t]*\n)*")
 _OPENS_BLOCK = re.compile(r"(?!(else|elif|except|finally)\b)[^\s#)\]}]")
 _BOUND_AT_START = re.compile(
@@ -78,6 +79,8 @@ def mended(source: str) -> str:
 
     The line assigns to the names that the block was to define, so their loss can be traced to it.
     """
+    if len(source) > _LONGEST_MENDED:
+        return source
     lines = source.split("\n")
     for _ in range(_MOST_BROKEN_BLOCKS):
         text = "\n".join(lines)
@@ -171,9 +174,11 @@ def is_placeholder(statement: ast.stmt) -> bool:
 def is_stub(statement: ast.stmt) -> bool:
     """Whether this is a placeholder, or a function that is still to be written."""
     match statement:
-        case ast.FunctionDef(body=[*opening, ast.Raise() as last], decorator_list=[]):
-            only_docstring = all(isinstance(line, ast.Expr) for line in opening)
-            return only_docstring and ast.unparse(last) == "raise NotImplementedError()"
+        case ast.FunctionDef(
+            body=[*opening, ast.Raise(ast.Call(ast.Name("NotImplementedError"), []))],
+            decorator_list=[],
+        ):
+            return all(isinstance(line, ast.Expr) for line in opening)
     return is_placeholder(statement)
 
 
@@ -187,8 +192,12 @@ def is_magic(statement: ast.stmt) -> bool:
 
 def imports(source: str) -> list[str]:
     """The modules that this code imports. In `from a import b`, `a.b` may be one."""
+    return modules_imported(*statements(source)) if "import" in source else []
+
+
+def modules_imported(*body: ast.stmt) -> list[str]:
+    """As `imports`, for statements that have been parsed."""
     found = []
-    body = statements(source) if "import" in source else []
     for node in (node for statement in body for node in ast.walk(statement)):
         if isinstance(node, ast.Import):
             found += [alias.name for alias in node.names]

@@ -5,13 +5,6 @@ import zlib
 from enum import StrEnum
 from typing import Any, TypedDict
 
-from psetkit.model.code import imports as imports
-from psetkit.model.code import is_placeholder as is_placeholder
-from psetkit.model.code import names_bound as names_bound
-from psetkit.model.code import names_defined as names_defined
-from psetkit.model.code import statement_text as statement_text
-from psetkit.model.code import statements as statements
-
 Cell = dict[str, Any]
 Notebook = dict[str, Any]
 

@@ -79,12 +79,15 @@ def _what_it_is(content: bytes) -> str:
 
 def _piece(cell: dict[str, Any]) -> Piece:
     text = _joined(cell.get("source")).replace("\r\n", "\n")
+    is_code = cell.get("cell_type") == "code"
+    if is_code:
+        text = text.replace("\r", "\n")  # Python counts that as a line's end too.
     metadata = _mapping(cell.get("metadata"))
     grading = _mapping(metadata.get("nbgrader"))
     is_sealed = _mapping(metadata.get("psetkit")).get("seal") == seal(text)
     run_order = cell.get("execution_count")
     return Piece(
-        is_code=cell.get("cell_type") == "code",
+        is_code=is_code,
         source=text,
         grade_id=str(grading.get("grade_id") or ""),
         cell_id=str(cell.get("id") or metadata.get("id") or ""),  # Colab keeps it in the metadata.

@@ -74,7 +74,8 @@ class _Builder:
             cell = released | {"metadata": metadata}
             group = self.groups[index]
             found = [piece for piece in group if self.places.get(piece) == index]
-            if len(found) == 1 and found[0] in plots and is_untouched(found[0], cell):
+            may_draw = role(cell) in (Role.GIVEN, Role.OPEN) and len(found) == 1
+            if may_draw and found[0] in plots and is_untouched(found[0], cell):
                 notes(cell)["saved"] = found[0].plots
             if not found and role(cell) != Role.PROMPT and index not in unseen:
                 self._note(_NEW_CELLS if self.is_earlier_release else _MISSING_CELLS, index)

@@ -20,6 +20,10 @@ HARMLESS = {
     ),
     "unknown_magic": ("%load_ext nb_black\n%nope\nimport numpy as np", {"q1-answer": NUMPY_AREA}),
     "timed_cell": (f"%%time\nimport {ABSENT}\nimport numpy as np", {"q1-answer": NUMPY_AREA}),
+    "quiet_cell": (
+        f"%%capture --no-stderr\nimport {ABSENT}\nimport numpy as np",
+        {"q1-answer": NUMPY_AREA},
+    ),
     "exit": ("import sys\nsys.exit()\nimport numpy as np", {"q1-answer": NUMPY_AREA}),
     "denied_file": ("open('/log.txt', 'w')\nimport numpy as np", {"q1-answer": NUMPY_AREA}),
     "broken_line": ("print 'hello'\nimport numpy as np", {"q1-answer": NUMPY_AREA}),
@@ -66,6 +70,7 @@ SURROUNDED = {
         "Out of time",
         "line 2",
     ),
+    "given_up_on": ("while 1: pass\nwhile 2: pass\npond = 19.6", "Out of time", "line 2"),
     "memory": ("pond = len(bytes(2**40))", "Out of memory", "memory"),
     "crash": ("import os\npond = os._exit(1)", "Crash", "crashed"),
     "typed_input": ("pond = float(input())", "Asks for input", "ValueError"),
@@ -105,6 +110,8 @@ OWN = {
         "line 4",
     ),
     "syntax_error": ({"q2-answer": "x = 1\npond = (2 +\ny = 3"}, Cause.ERROR, "SyntaxError"),
+    "lone_line_below_blanks": ({"q2-answer": "\n\npond = 1 / 0"}, Cause.ERROR, "line 3"),
+    "old_line_ends": ({"q2-answer": "x = 1\rpond = y\ry = 1 / 0"}, Cause.ERROR, "line 2"),
     "lone_syntax_error": ({"q2-answer": "pond = 2 +"}, Cause.ERROR, "line 1"),
     "calls_a_stub": (
         {"q1-answer": "def area(r):\n    raise NotImplementedError()"},

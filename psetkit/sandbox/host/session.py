@@ -69,7 +69,7 @@ class Session:
     def run(self, source: str, position: int, carries_on: bool) -> Reply:
         """Run the cell at this position. If it has to be stopped, its other statements count."""
         # IPython also reads a lone line such as `cd data` as a magic.
-        prepared = "\n" in source.strip() and is_python(source)
+        prepared = "\n" in source.rstrip() and is_python(source)
         try:
             code = as_python(source) if prepared else source
             reply = self._execute(["run", code, position, prepared, carries_on])
@@ -144,20 +144,24 @@ class Session:
         number = stops = 0
         for statement in body:
             # If no other statement was at fault the last one was, and need not be waited for again.
-            gives_up = stops >= STOPS_PER_CELL or (statement is body[-1] and not stops)
-            try:
-                if gives_up:
-                    raise stopped
-                alone = statement_alone(source, statement)
-                found = self._execute(["run", alone, position, True, True]).failures
-            except Stopped as again:
-                stopped, stops = again, stops + 1
+            found = None
+            if stops or statement is not body[-1]:
+                try:
+                    alone = statement_alone(source, statement)
+                    found = self._execute(["run", alone, position, True, True]).failures
+                except Stopped as again:
+                    stopped = again
+            if found is None:
+                stops += 1
                 found = [stop_failure("It", stopped)]
-                found[0].statement, found[0].places = 0, [Place(position, statement.lineno)]
+                found[0].statement, found[0].ended_cell = 0, stops == STOPS_PER_CELL
+                found[0].places = [Place(position, statement.lineno)]
             for failure in found:
                 failure.statement += number
             failures += found
             number += len(one_import_each([statement]))
+            if stops == STOPS_PER_CELL:
+                break
         return failures
 
     def _ask(self, request: list[Any], seconds: float) -> Reply:

@@ -1,0 +1,70 @@
+"""Cells that decide nothing are not run, and the student's plots are still shown."""
+
+import base64
+
+import pytest
+from kit import cell_of, code_cell, insert_after
+
+from psetkit.model.notebook import is_code
+
+DRAWING = """
+curve = [area(r) for r in (1, 2, 3)]
+plt.figure(figsize=(1, 1))
+plt.plot(curve)
+plt.show()
+"""
+ONE_PIXEL = (
+    "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk"
+    "+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg=="
+)
+COUNTS = "calls = []\ndef area(r):\n    calls.append(r)\n    return math.pi * r * r"
+
+
+def after_run_all(notebook):
+    for count, cell in enumerate(filter(is_code, notebook["cells"]), 1):
+        cell["execution_count"] = count
+    saved = {"output_type": "display_data", "data": {"image/png": ONE_PIXEL}, "metadata": {}}
+    cell_of(notebook, "drawing")["outputs"] = [saved]
+    return notebook
+
+
+@pytest.fixture(scope="module")
+def graded(released_starter, tmp_path_factory):
+    kit = released_starter.copy(tmp_path_factory.mktemp("idle") / "course")
+    source = kit.source()
+    cell_of(source, "set-up")["source"] += "\nimport matplotlib.pyplot as plt"
+    kit.save_source(insert_after(source, "q1", code_cell(DRAWING.strip()) | {"id": "drawing"}))
+    kit.psetkit("release")
+    stale = after_run_all(kit.solved())
+    cell_of(stale, "q1-answer")["execution_count"] = 99
+    # The visible check calls `area` last but for the drawing, which calls it three times.
+    leans = {"q1-answer": COUNTS, "q2-answer": "pond = area(RADIUS * (calls[-4:] == [0, 1, 2, 3]))"}
+    notebooks = {
+        "saved": after_run_all(kit.solved()),
+        "never_run": kit.solved(),
+        "stale": stale,
+        "reads_its_names": after_run_all(kit.solved({"q2-answer": "pond = curve[0] * RADIUS**2"})),
+        "leans_on_its_calls": after_run_all(kit.solved(leans)),
+    }
+    for student, notebook in notebooks.items():
+        kit.submit(student, notebook)
+    kit.psetkit("grade")
+    kit.psetkit("feedback")
+    return kit
+
+
+def plot_of(kit, student):
+    [cell] = [cell for cell in kit.autograded(student)["cells"] if "plt.show" in cell["source"]]
+    [output] = cell["outputs"]
+    return base64.b64decode(output["data"]["image/png"])
+
+
+def test_a_saved_plot_is_shown_without_drawing_it_again(graded):
+    assert plot_of(graded, "saved") == base64.b64decode(ONE_PIXEL)
+    assert ONE_PIXEL in next((graded.root / "feedback/saved").rglob("*.html")).read_text()
+
+
+@pytest.mark.parametrize("student", ["never_run", "stale", "reads_its_names", "leans_on_its_calls"])
+def test_a_plot_is_drawn_if_it_may_be_stale_or_an_answer_rests_on_it(graded, student):
+    assert len(plot_of(graded, student)) > 500
+    assert graded.result(student).automatic_score == 8
