@@ -9,7 +9,7 @@ from unittest.mock import patch
 
 from psetkit.base.files import digest_files, digest_text, regular_files
 from psetkit.course import Course
-from psetkit.judge.pool import course_packages
+from psetkit.judge.pool import course_packages, shared_folders
 from psetkit.judge.spec import AssignmentSpec
 from psetkit.sandbox.readable import package_paths
 
@@ -22,9 +22,7 @@ def grader_digest(course: Course, assignment: str, spec: AssignmentSpec) -> str:
         spec.editions,
         digest_files(spec.support),
         course.limits,
-        sorted(
-            stamp for folder in course.settings.shared_folders for stamp in _shared(folder, course)
-        ),
+        sorted(stamp for folder in shared_folders(course, assignment) for stamp in _shared(folder)),
         course.settings.preload.get(assignment),
         course.settings.unconfined,
         sys.version,
@@ -33,10 +31,9 @@ def grader_digest(course: Course, assignment: str, spec: AssignmentSpec) -> str:
     )
 
 
-def _shared(folder: str, course: Course) -> Iterator[tuple[str, int, int]]:
+def _shared(folder: Path) -> Iterator[tuple[str, int, int]]:
     """The size and date of each file in a shared folder, which may be too large to read."""
-    root = course.root / Path(folder).expanduser()
-    for name, path in regular_files(root, follow_links=True).items():
+    for name, path in regular_files(folder).items():
         status = path.stat()
         yield name, status.st_size, status.st_mtime_ns
 
