@@ -1,3 +1,5 @@
+"""`python -m psetkit`."""
+
 from psetkit.cli import main
 
 raise SystemExit(main())

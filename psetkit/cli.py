@@ -1,7 +1,7 @@
 """The `psetkit` command. Each verb is a module in `psetkit.commands`."""
 
 import argparse
-import importlib.util
+import importlib
 import io
 import logging
 import sys
@@ -22,8 +22,6 @@ def build_parser() -> argparse.ArgumentParser:
     )
     verbs = parser.add_subparsers(required=True, metavar="COMMAND")
     for verb in VERBS.split():
-        if not importlib.util.find_spec(f"psetkit.commands.{verb}"):
-            continue
         command = importlib.import_module(f"psetkit.commands.{verb}")
         options = verbs.add_parser(verb, help=command.__doc__, description=command.__doc__)
         command.add_arguments(options)

@@ -12,8 +12,8 @@ from io import StringIO
 from pathlib import Path
 
 from nbgrader.api import Gradebook
-from psetkit.authoring.roles import read_roles
 
+from psetkit.authoring.roles import read_roles
 from psetkit.cli import main
 from psetkit.course import Course
 from psetkit.gradebook.book import RESULTS

@@ -24,6 +24,7 @@ NEVER_CLOSED = {"applet", "marquee", "object", "template"}
 
 
 def is_cheap_to_parse(html: str) -> bool:
+    """Whether the text stays within the limits on depth and on copied tags."""
     # Each open tag's name, and the characters to copy while it is the innermost.
     stack = [("", 0)]
     budget = min(MAX_COPIES * len(html), MAX_COPIED)

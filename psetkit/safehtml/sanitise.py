@@ -62,6 +62,7 @@ def sanitise(html: str, otherwise: str) -> str:
 
 
 def as_typed(text: str) -> str:
+    """Text shown exactly as it is, with nothing in it read as markup."""
     return f"<pre>{escape(text)}</pre>" if text else ""
 
 
