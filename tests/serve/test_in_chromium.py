@@ -260,7 +260,7 @@ def test_a_mark_for_an_answer_that_was_just_replaced_is_refused(at_dee, course, 
     press(page, "Open the answer with what I typed")
     expect(page.locator("#answer")).to_contain_text("On second thoughts")
     expect(page.locator("#comment")).to_have_value("Too short.")
-    leave(page, "f", "Enter")
+    leave(page, "f", "c", "Control+Enter")
     all_saved(page)
     assert scores(course)["dee"] == 2
 
@@ -294,6 +294,10 @@ def test_axe_finds_nothing_serious_and_no_students_script_runs(server, open_tab,
             assert not [(v["id"], v["nodes"][0]["html"]) for v in serious], (page.url, scheme)
         assert page.evaluate("window.ran") is None
 
+    # Even markup that had slipped past the cleaning could not run.
+    with page.expect_console_message(lambda message: "inline event handler" in message.text):
+        page.evaluate("""document.querySelector("h1").insertAdjacentHTML(
+            "beforeend", "<img alt='' src='data:,' onerror='window.ran = 1'>")""")
     page.keyboard.press("1")
     check()
     page.keyboard.press("?")

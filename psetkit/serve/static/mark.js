@@ -1,7 +1,8 @@
 // The marking page: moving between answers, saving, and the keys.
 
-import { $, $$, Shelf, Unreachable, element, fields, marker, newId, post, prompt } from "./common.js";
+import { $, Shelf, Unreachable, element, fields, marker, newId, post, prompt } from "./common.js";
 import { Hand } from "./hand.js";
+import { commandsWaiting, listen, run, say } from "./keys.js";
 import { Outbox } from "./outbox.js";
 import { Panel, points } from "./panel.js";
 
@@ -110,8 +111,6 @@ function refusal(save) {
 function setText(node, text) {
   if (node.textContent !== text) node.textContent = text;
 }
-
-const say = (text) => ($("#toast").textContent = text);
 
 // Moving
 
@@ -240,7 +239,7 @@ async function saveItem(event) {
   }
 }
 
-// Keys and buttons
+// Commands
 
 const anywhere = {
   save,
@@ -252,6 +251,7 @@ const anywhere = {
 };
 const onAnswer = {
   pass,
+  toggle: (place) => panel.toggle(place),
   none: () => panel.toggleNone(),
   all: () => panel.chooseFullMarks(),
   reuse: () => panel.reuse(),
@@ -259,53 +259,8 @@ const onAnswer = {
   mark: () => $("#mark").select(),
   names: () => ((namesShown = !namesShown), showNames()),
 };
-const KEYS = {
-  ...{ Enter: "save", ArrowLeft: "back", ArrowRight: "forward", u: "undo", "?": "help" },
-  ...{ 0: "none", f: "all", m: "mark", c: "comment", r: "reuse", a: "item", p: "pass", n: "names" },
-};
 
-let commandsWaiting = 0;
-let commands = Promise.resolve();
-
-/** Commands take turns, so that a fast typist's keys reach the answer that they were meant for. */
-function run(command) {
-  commandsWaiting += 1;
-  commands = commands
-    .then(command)
-    .catch((error) => say(error.message))
-    .finally(() => (commandsWaiting -= 1));
-}
-
-const command = (action) => () => (anywhere[action] ?? (hand.shown && onAnswer[action]))?.();
-
-function onKey(event) {
-  if ($("dialog[open]") || event.altKey || event.isComposing) return;
-  const modified = event.ctrlKey || event.metaKey;
-  // By its place, a digit needs no Shift on a French keyboard.
-  const digit = !event.shiftKey && /^Digit(\d)$/.exec(event.code)?.[1];
-  const key = digit || (event.key.length === 1 ? event.key.toLowerCase() : event.key);
-  if (event.target.matches("#comment, #mark")) {
-    if (key === "Escape") $("#work").focus({ preventScroll: true });
-    if (key !== "Enter" || !(modified || event.target.id === "mark")) return;
-  } else if (key === "Enter" ? event.target.matches("a, button, summary") : modified) {
-    return;
-  }
-  const toggles = /^[1-9]$/.test(key);
-  if (!toggles && !KEYS[key]) return;
-  event.preventDefault();
-  if (event.repeat) return;
-  // The letters that follow these two are text, and must not queue up as commands.
-  if (key === "c" || key === "m") return command(KEYS[key])();
-  run(toggles ? () => hand.shown && panel.toggle(key - 1) : command(KEYS[key]));
-}
-
-addEventListener("keydown", onKey);
-for (const button of $$("[data-do]")) {
-  button.addEventListener("click", () => {
-    $("#work").focus({ preventScroll: true }); // or Enter would press the button again
-    run(command(button.dataset.do));
-  });
-}
+listen((name, place) => (anywhere[name] ?? (hand.shown && onAnswer[name]))?.(place));
 $("#item-dialog form").addEventListener("submit", saveItem);
 addEventListener("popstate", () => run(followAddress));
 addEventListener("pagehide", () => hand.release());
