@@ -108,7 +108,7 @@ def _has_checksum(source: str, cell_type: object, grading: dict[str, Any]) -> bo
     if is_graded and isinstance(points, int | float) and abs(points) < 1e9:
         parts.append(float(points))
     content = encodable("".join(map(str, parts))).encode()
-    return hashlib.md5(content, usedforsecurity=False).hexdigest() == grading["checksum"]
+    return hashlib.md5(content, usedforsecurity=False).hexdigest() == str(grading["checksum"])
 
 
 def _plots(outputs: object) -> list[dict[str, Any]]:
