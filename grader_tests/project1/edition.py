@@ -4,7 +4,7 @@ import random
 from collections.abc import Iterator, Mapping
 
 import experiments as run
-from experiments import DRIFT, EAGER_DRIFT, KNOWN_ROWS
+from experiments import DRIFT, EAGER_DRIFT, KNOWN_ROWS, ROUNDING
 from hidden_markets import reference_share
 from tools import optimism
 
@@ -38,7 +38,8 @@ def objections(givens: Givens, defaults: Givens) -> Iterator[str]:
     if no_gap < forward + 5 * EAGER_DRIFT:
         yield "leaving out the gap does not clearly flatter the model"
 
-    for keys, tolerance in (ridge_keys, 0), (overlap_keys, EAGER_DRIFT), (tuning_keys, DRIFT):
+    tolerances = {ridge_keys: ROUNDING, overlap_keys: EAGER_DRIFT, tuning_keys: DRIFT}
+    for keys, tolerance in tolerances.items():
         old, new = keys(defaults), keys(givens)
         for name in old:
             typed = old[name], float(f"{old[name]:.2g}")

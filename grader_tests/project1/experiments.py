@@ -12,6 +12,8 @@ from mlsynth import r2_against_zero as r2
 
 # How far a score may move on another machine, where rounding can tip a tree's split.
 DRIFT, EAGER_DRIFT = 1e-4, 2e-3
+# A score after the flip can be so near zero that two significant figures are too much to ask.
+ROUNDING = 1e-5
 
 # Part 2
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from experiments import PERIODS, flip_forecast, flip_market, flip_scores
+from experiments import PERIODS, ROUNDING, flip_forecast, flip_market, flip_scores
 from tools import less_monthly_mean
 
 from mlsynth import r2_against_zero as r2
@@ -25,8 +25,6 @@ ACCOUNTS = {
         "Refitting is enough", "See how long the expanding window's slope keeps the old sign."
     ),
 }
-# A score after the flip can be so near zero that two significant figures are too much to ask.
-ROUNDING = 1e-5
 
 
 @pytest.mark.cell("q5a")
