@@ -54,7 +54,7 @@ def objections(givens: Givens, defaults: Givens) -> Iterator[str]:
     if scores["measured_optimism"] <= scores["r2_tuned"] / 4:
         yield "the winner's optimism is small beside its score"
 
-    if not 0.4 < reference_share(seed, "fit_trees as it stands") < 0.55:
+    if not 0.4 < reference_share(seed, "fit_trees as it stands") < 0.5:
         yield "on the hidden markets, fit_trees is not a little below a quarter of the points"
 
 

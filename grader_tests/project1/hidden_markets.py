@@ -13,7 +13,7 @@ from mlsynth import Panel, make_market, r2_against_zero
 SECRET = 0x81A4D31896D61EEA90648B0FF29EE073
 N_MARKETS, TRAINING_MONTHS = 8, 120
 # Shares of the ceiling, and the part of the points that each earns. The notebook has this table.
-CREDIT = {0.0: 0.0, 0.55: 0.25, 0.85: 1.0}
+CREDIT = {0.0: 0.0, 0.5: 0.25, 0.85: 1.0}
 
 
 @lru_cache(maxsize=3)

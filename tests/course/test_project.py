@@ -179,12 +179,12 @@ def test_the_reference_models_form_a_ladder_below_the_solution(course):
 
 
 def test_another_style_loses_only_what_its_model_misses(course):
-    assert losses(course, "pandas") == {"q4a": pytest.approx(8, abs=3)}
+    assert losses(course, "pandas") == {"q4a": pytest.approx(7, abs=3)}
     assert "narrow the search" in open_task(course, "pandas").message
 
 
 def test_a_slip_costs_once_and_a_failure_only_its_market(course):
-    expected = {"q1": 2, "q2b": 2, "q3c": 3, "q6a": 4, "q4a": pytest.approx(8, abs=2)}
+    expected = {"q1": 2, "q2b": 2, "q3c": 3, "q6a": 4, "q4a": pytest.approx(7, abs=2)}
     assert losses(course, "slips") == expected
     assert "ZeroDivisionError" in open_task(course, "slips").message
 
