@@ -11,7 +11,6 @@ from psetkit.model.code_failure import Failure, Place
 from psetkit.model.notebook import Role, notes, role
 from psetkit.model.result import Cause, Flag
 
-FLAGGED = "The grader may be the cause, so the question was flagged for a TA."
 _QUOTED_AT_MOST = 120
 
 
@@ -40,8 +39,6 @@ def explain(outcome: Outcome, run: NotebookRun, *, quotes: bool = True) -> None:
         sentences.append(f"The first error was {error}{where and ', in '}{where}.")
     elif where:
         sentences.append(f"The error is in {where}.")
-    if first.obstacle:
-        sentences.append(FLAGGED)
     finding.message = " ".join(sentences)
 
 

@@ -103,9 +103,11 @@ def _match_edited(pieces: list[Piece], cells: list[Cell], places: dict[Piece, in
 
 def _match_answers(pieces: list[Piece], cells: list[Cell], places: dict[Piece, int]) -> None:
     """Answers that have lost their ids, known by the names they define or else by position."""
-    for by_name in (True, False):
+    # Answers go first, lest a scratch cell be taken for an open one and cut an answer off.
+    passes = [(True, Role.ANSWER), (True, Role.OPEN), (False, Role.ANSWER), (False, Role.OPEN)]
+    for by_name, wanted_role in passes:
         for index, cell in _vacant(cells, places):
-            if role(cell) not in (Role.ANSWER, Role.OPEN):
+            if role(cell) != wanted_role:
                 continue
             candidates = [
                 p for p in _candidates(pieces, places, index) if p.is_code == is_code(cell)
@@ -113,10 +115,21 @@ def _match_answers(pieces: list[Piece], cells: list[Cell], places: dict[Piece, i
             if by_name:
                 wanted = names_defined(cell["source"]) if is_code(cell) else frozenset()
                 candidates = [p for p in candidates if wanted & names_defined(p.source)]
-            elif not {index - 1, index + 1} & set(places.values()):
+            elif not _position_tells(cells, places, index):
                 continue
             if candidates:
                 places[candidates[0]] = index
+
+
+def _position_tells(cells: list[Cell], places: dict[Piece, int], index: int) -> bool:
+    """Whether a cell has a placed neighbour, or is the only written answer in its gap."""
+    taken = set(places.values())
+    if {index - 1, index + 1} & taken:
+        return True
+    before = max((place for place in taken if place < index), default=-1)
+    after = min((place for place in taken if place > index), default=len(cells))
+    gap = range(before + 1, after)
+    return [n for n in gap if role(cells[n]) == Role.ANSWER and not is_code(cells[n])] == [index]
 
 
 def _candidates(pieces: list[Piece], places: dict[Piece, int], index: int) -> list[Piece]:

@@ -65,8 +65,7 @@ def damaged(draw):
         if strip:
             cell["metadata"] = {}
             del cell["id"]
-        # Without labels, a written answer is known only by the prompt above it.
-        if is_answer or (strip and not is_code(cell)) or rng.random() >= delete:
+        if is_answer or rng.random() >= delete:
             cells += [cell] * (1 + (rng.random() < double))
         if rng.random() < scribble:
             cells.append(code_cell(f"scratch = {rng.random()}"))
