@@ -2,6 +2,7 @@
 
 import csv
 import random
+import shutil
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -18,7 +19,7 @@ def commands_and_pages(scratch: Path, seed: int) -> None:
         course = scratch / f"starter-{size}"
         course.mkdir()
         commands.append(dict(_grading(course, size, seed)))
-        pages.append(page_times(course))
+        pages.append(page_times(Path(shutil.copytree(course, f"{course}-served"))))
         commands[-1] |= dict(_returning(course))
     sizes = " | ".join(f"{size:,} students" for size in SIZES)
     print(f"| Command | {sizes} |\n|---|---|---|")

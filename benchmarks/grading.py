@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks import peers
-from benchmarks.scratch import timed, timed_with_memory, with_class
+from benchmarks.scratch import save_outputs, timed, timed_with_memory, with_class
 from psetkit.course import Course
 from psetkit.gradebook.standing import load_standings
 
@@ -19,6 +19,7 @@ CLASSES = {
     "project1": (30, 0, 0),
     "light": (200, 24, 6),
 }
+WITH_PLOTS = ("ps1", "weekend1", "project1")
 CORES = len(os.sched_getaffinity(0))
 
 
@@ -47,6 +48,8 @@ def side_by_side(released: dict[str, Path], seed: int, no_otter: bool) -> None:
     for assignment, folder in released.items():
         size, for_stock, for_otter = CLASSES[assignment]
         course = with_class(folder, assignment, size, seed)
+        if assignment in WITH_PLOTS:
+            save_outputs(course, assignment)
         ours = timed(course, ["psetkit", "grade", assignment])
         start = f"| {assignment}, {size} students | {ours:.1f} s |"
         least = (floor(course, assignment) for floor in (cells_alone, code_and_tests))
@@ -62,7 +65,13 @@ def side_by_side(released: dict[str, Path], seed: int, no_otter: bool) -> None:
         ]
         if not no_otter:
             theirs.append(peers.for_class(size, for_otter, 0, otter))
-        print(start + "".join(f" {s:.0f} s ({s / ours:.1f}×) |" for s in theirs), flush=True)
+        rows = {start: ours}
+        if assignment in WITH_PLOTS:
+            unrun = with_class(folder, assignment, size, seed)
+            slower = timed(unrun, ["psetkit", "grade", assignment])
+            rows[f"| The same, with no saved outputs | {slower:.1f} s |"] = slower
+        for row, seconds in rows.items():
+            print(row + "".join(f" {s:.0f} s ({s / seconds:.1f}×) |" for s in theirs), flush=True)
     print("", *floors, sep="\n", flush=True)
 
 

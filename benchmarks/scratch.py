@@ -1,5 +1,6 @@
 """Scratch courses with synthetic classes, and a stopwatch for commands run in them."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -76,3 +77,19 @@ def with_class(course: Path, assignment: str, students: int, seed: int) -> Path:
     shutil.copytree(course, folder)
     timed(folder, ["psetkit", "simulate", assignment, "--students", students, "--seed", seed])
     return folder
+
+
+def save_outputs(course: Path, assignment: str) -> None:
+    """Make a class look as if each student had run all cells and saved, as the handout says to.
+
+    They all get the solution's outputs, which are as large as their own would be.
+    """
+    timed(course, ["psetkit", "solutions", assignment])
+    [worked] = (course / "exports" / assignment).glob("*-solutions.ipynb")
+    outputs = {c["id"]: c.get("outputs") for c in json.loads(worked.read_bytes())["cells"]}
+    for path in course.glob(f"submitted/*/{assignment}/*.ipynb"):
+        notebook = json.loads(path.read_bytes())
+        code = (cell for cell in notebook["cells"] if cell["cell_type"] == "code")
+        for number, cell in enumerate(code, 1):
+            cell |= {"execution_count": number, "outputs": outputs.get(cell["id"]) or []}
+        path.write_text(json.dumps(notebook, indent=1))
