@@ -82,14 +82,16 @@ def with_class(course: Path, assignment: str, students: int, seed: int) -> Path:
 def save_outputs(course: Path, assignment: str) -> None:
     """Make a class look as if each student had run all cells and saved, as the handout says to.
 
-    They all get the solution's outputs, which are as large as their own would be.
+    A cell that they left alone gets its outputs from the solution, plots included.
     """
     timed(course, ["psetkit", "solutions", assignment])
     [worked] = (course / "exports" / assignment).glob("*-solutions.ipynb")
-    outputs = {c["id"]: c.get("outputs") for c in json.loads(worked.read_bytes())["cells"]}
+    solved = json.loads(worked.read_bytes())["cells"]
+    outputs = {"".join(cell["source"]): cell.get("outputs") for cell in solved}
     for path in course.glob(f"submitted/*/{assignment}/*.ipynb"):
         notebook = json.loads(path.read_bytes())
         code = (cell for cell in notebook["cells"] if cell["cell_type"] == "code")
         for number, cell in enumerate(code, 1):
-            cell |= {"execution_count": number, "outputs": outputs.get(cell["id"]) or []}
+            saved = outputs.get("".join(cell["source"])) or []
+            cell |= {"execution_count": number, "outputs": saved}
         path.write_text(json.dumps(notebook, indent=1))
