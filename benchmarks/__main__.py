@@ -10,7 +10,7 @@ from pathlib import Path
 from benchmarks import commands, grading, library, second_run, week
 from benchmarks.scratch import released_course
 
-PARTS = (*grading.CLASSES, "second", "commands", "week", "scaling", "library")
+PARTS = (*grading.CLASSES, "second", "commands", "week", "library")
 
 
 def main() -> None:
@@ -34,7 +34,6 @@ def main() -> None:
             "second": lambda: second_run.second_runs(released("ps1"), released("weekend1"), seed),
             "commands": lambda: commands.commands_and_pages(Path(scratch), seed),
             "week": lambda: week.week(released("ps1"), seed),
-            "scaling": lambda: grading.scaling(released("ps1"), seed),
             "library": library.main,
         }
         for name in filter(args.only.__contains__, parts):

@@ -1,14 +1,13 @@
 """Grading a synthetic class, beside stock nbgrader and Otter."""
 
 import os
-import shutil
 import subprocess
 import sys
 from functools import partial
 from pathlib import Path
 
 from benchmarks import peers
-from benchmarks.scratch import save_outputs, timed, timed_with_memory, with_class
+from benchmarks.scratch import save_outputs, timed, with_class
 from psetkit.course import Course
 from psetkit.gradebook.standing import load_standings
 
@@ -73,13 +72,3 @@ def side_by_side(released: dict[str, Path], seed: int, no_otter: bool) -> None:
         for row, seconds in rows.items():
             print(row + "".join(f" {s:.0f} s ({s / seconds:.1f}×) |" for s in theirs), flush=True)
     print("", *floors, sep="\n", flush=True)
-
-
-def scaling(released: Path, seed: int) -> None:
-    print("| ps1 | Time | A student | Peak memory |\n|---|---|---|---|")
-    for size in (100, 1000):
-        course = with_class(released, "ps1", size, seed)
-        seconds, gigabytes = timed_with_memory(course, ["psetkit", "grade", "ps1"])
-        each = f"{1000 * seconds / size:.0f} ms"
-        print(f"| {size:,} students | {seconds:.1f} s | {each} | {gigabytes:.2f} GB |", flush=True)
-        shutil.rmtree(course)
