@@ -48,7 +48,7 @@ def _grading(course: Path, size: int, seed: int) -> Iterator[tuple[str, tuple[fl
     yield _run(course, "collect", f"{download}.zip", "--roster", f"{download}.csv")
     write_different_answers(course, random.Random(seed))
     yield _run(course, "grade")
-    yield _run(course, "grade, with nothing changed")
+    yield _run(course, "grade (nothing changed)")
 
 
 def _returning(course: Path) -> Iterator[tuple[str, tuple[float, float]]]:
