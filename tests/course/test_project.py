@@ -5,6 +5,7 @@ import sys
 from itertools import pairwise
 
 import pytest
+from bs4 import BeautifulSoup
 from kit import CHECKOUT, Kit
 
 # Every coded answer in another style than the solution's: pandas and the libraries' own classes.
@@ -176,6 +177,19 @@ def test_the_reference_models_form_a_ladder_below_the_solution(course):
     shares = [0, *measure.references.values(), measure.value]
     assert len(shares) == 6
     assert all(low + 0.05 < high for low, high in pairwise(shares))
+
+
+def test_feedback_and_the_report_set_students_among_the_reference_models(course):
+    course.psetkit("feedback", "--student", "pandas")
+    course.psetkit("report")
+    own, whole = (
+        BeautifulSoup((course.root / page).read_bytes(), "html.parser").select_one(".ladder")
+        for page in ("feedback/pandas/project1/project.html", "exports/project1/report.html")
+    )
+    scores = [float(cell.text) for cell in own.select(".number")]
+    assert len(scores) == 5 and scores == sorted(scores, reverse=True)
+    assert own.select_one(".own .number").text == f"{open_task(course, 'pandas').measure.value:.2f}"
+    assert len(whole("circle")) == 5
 
 
 def test_another_style_loses_only_what_its_model_misses(course):
