@@ -9,10 +9,12 @@ PSETKIT := cd demo && "$(BIN)/psetkit"
 install: .venv/installed
 
 # TORCH_INDEX names an index of torch builds, such as the one without CUDA.
+# An editable install leaves out the file that turns on the Formgrader's extension, so it is copied.
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
 	$(PIP) torch==2.13.0 $(if $(TORCH_INDEX),--no-deps --index-url $(TORCH_INDEX))
 	$(PIP) --editable ".[dev]"
+	cp psetkit/formgrader/psetkit.json .venv/etc/jupyter/jupyter_server_config.d/
 	touch $@
 
 # A copy of the course, so that no synthetic student enters the real gradebook.
