@@ -28,7 +28,7 @@ _BENEFIT_OF_THE_DOUBT = 20.0
 # A trace counts for nothing once half of the class has it. The upper bound keeps time linear.
 _COMMON_SHARE, _COMMON_AT_LEAST, _COMMON_AT_MOST = 0.5, 6, 150
 # Between these, a pair must also share a telling weight that few others have, to rule out chance.
-NEAR_IDENTICAL, SURELY_NEAR_IDENTICAL = 0.6, 0.85
+NEAR_IDENTICAL, SURELY_NEAR_IDENTICAL = 0.75, 0.85
 _TELLING_WEIGHT, _FEW = 30.0, 4
 _ROWS_AT_ONCE = 250
 
