@@ -1,5 +1,5 @@
 """`python -m psetkit`."""
 
-from psetkit.cli import main
+from psetkit.cli import program
 
-raise SystemExit(main())
+raise SystemExit(program())

@@ -8,6 +8,7 @@ import sys
 from collections.abc import Sequence
 
 from psetkit.base.errors import PsetError
+from psetkit.commands.start_up import start_quickly
 
 VERBS = """
     new release handout solutions bundle collect grade serve mark adjust similar feedback export
@@ -35,8 +36,6 @@ def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # Any name may be printed on any terminal.
     logging.basicConfig(format="%(message)s")
-    # jsonschema would spend most of a second on this grammar, which nbformat never uses.
-    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     try:
         args.run(args)
     except (PsetError, OSError) as error:
@@ -46,3 +45,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         print("psetkit: stopped. Run the command again to finish.", file=sys.stderr)
         return 130
     return 0
+
+
+def program() -> int:
+    """`main`, in a process that ends with the command."""
+    start_quickly()
+    return main()

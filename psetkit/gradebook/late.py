@@ -6,7 +6,6 @@ from functools import cached_property
 from typing import Any
 
 from nbgrader.api import Assignment, Student
-from nbgrader.preprocessors import AssignLatePenalties
 from sqlalchemy import bindparam, select, update
 
 from psetkit.base.errors import PsetError
@@ -22,6 +21,8 @@ from psetkit.gradebook.decisions import Excuse, latest
 from psetkit.gradebook.layout import SUBMITTED_NOTEBOOKS
 from psetkit.gradebook.receipts import RECEIPTS, Receipt
 from psetkit.gradebook.work import Work
+
+_PLUGIN_SECTIONS = {"AssignLatePenalties", "LateSubmissionPlugin"}
 
 
 class LateRules:
@@ -128,6 +129,10 @@ def record_penalties(course: Course, assignment: str) -> None:
 
 def _nbgrader_plugin(course: Course) -> Any:
     """The late plugin, unless it is nbgrader's own and set to do nothing."""
+    if not _PLUGIN_SECTIONS & course.config.keys():
+        return None
+    from nbgrader.preprocessors import AssignLatePenalties  # It brings in all of nbconvert.
+
     step = AssignLatePenalties(config=course.config)
     step.init_plugin()
     stock = step.plugin_class is step.trait_defaults("plugin_class")
