@@ -27,12 +27,8 @@ c.PsetKit.leave_out = {}
 # Run once before students are forked, with the edition's givens as variables. Students inherit
 # its imports and caches, so it must hold no key. `disk_cache` keeps the fits for the next run.
 WARM_UP = """
-import io, matplotlib.pyplot as plt, mlsynth
+import mlsynth
 from mlsynth import figures, ml_why, monitoring
-"""
-MODEL_LIBRARIES = """
-import lightgbm, sklearn.linear_model, torch
-torch.manual_seed(0)
 """
 PS1_FITS = """
 with mlsynth.disk_cache():
@@ -45,10 +41,14 @@ with mlsynth.disk_cache():
     ml_why.bias_variance(seed=SEED), ml_why.ageing(seed=SEED), monitoring.track_records(seed=SEED)
 """
 c.PsetKit.preload = {
-    "ps1": WARM_UP + MODEL_LIBRARIES + PS1_FITS,
+    "ps1": WARM_UP + PS1_FITS,
     "weekend1": WARM_UP + WEEKEND1_FITS,
-    "project1": WARM_UP + MODEL_LIBRARIES,
+    "project1": WARM_UP,
 }
+
+# Libraries that answers import. They are loaded once, unless no cell that is run needs them.
+MODEL_LIBRARIES = ["lightgbm", "sklearn.linear_model", "torch"]
+c.PsetKit.slow_imports = {"ps1": MODEL_LIBRARIES, "project1": MODEL_LIBRARIES}
 
 # What one notebook may use, far above honest work. Waiting for a busy machine is not counted.
 c.Limits.cell_seconds = 60

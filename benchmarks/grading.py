@@ -24,7 +24,9 @@ CORES = len(os.sched_getaffinity(0))
 
 def cells_alone(course: Path, assignment: str) -> float:
     """The CPU time of the students' cells in plain Python, over the number of cores."""
-    preload = Course.open(course).settings.preload.get(assignment, "")
+    settings = Course.open(course).settings
+    preload = "".join(f"import {name}\n" for name in settings.slow_imports.get(assignment, ()))
+    preload += settings.preload.get(assignment, "")
     output = subprocess.check_output(
         [sys.executable, "-P", Path(__file__).with_name("floor.py"), assignment, preload],
         cwd=course,

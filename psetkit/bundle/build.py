@@ -121,6 +121,7 @@ class _Bundle:
             visible=self._visible_spec(),
             packages=self.setup.packages,
             preload=self.setup.preload,
+            slow_imports=self.setup.slow_imports,
             limits=self.setup.limits,
             shared_folders=shared,
             ignore=self.course.directory.ignore,

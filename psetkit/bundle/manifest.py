@@ -18,6 +18,7 @@ class Manifest(msgspec.Struct, frozen=True):
     visible: AssignmentSpec
     packages: list[str]
     preload: str
+    slow_imports: list[str]
     limits: Limits
     shared_folders: list[Path]
     ignore: list[str]  # patterns of submitted files that nbgrader leaves out

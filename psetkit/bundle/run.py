@@ -54,6 +54,7 @@ class Autograder:
             modules=spec.editions[0].imports(),
             packages=manifest.packages,
             preload=manifest.preload,
+            slow_imports=manifest.slow_imports,
             givens=spec.editions[0].edition.values(),
             limits=manifest.limits,
             confined=True,

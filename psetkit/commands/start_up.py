@@ -7,13 +7,13 @@ import sys
 from importlib.util import find_spec, module_from_spec
 from typing import Any
 
-# Python's 700 has the collector go through a command's modules and records again and again.
-COLLECT_EVERY = 100_000
+# At Python's thresholds, collecting garbage is two fifths of reading a large class.
+COLLECT_AFTER = (100_000, 3, 3)
 
 
 def start_quickly() -> None:
     """Set up this process, which must be one that runs a single command."""
-    gc.set_threshold(COLLECT_EVERY)
+    gc.set_threshold(*COLLECT_AFTER)
     atexit.register(gc.freeze)  # Spares the last collection.
     # jsonschema would spend most of a second on this grammar, which nbformat never uses.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]

@@ -18,6 +18,7 @@ class PsetKit(Configurable):
 
     edition = Int(None, allow_none=True, min=0, help="Seed of the edition.").tag(config=True)
     preload = Dict(Unicode(), help="By assignment, code that runs once a run.").tag(config=True)
+    slow_imports = Dict(List(Unicode()), help="By assignment, for answers.").tag(config=True)
     jobs = Int(0, min=0, help="Submissions graded at once; 0 uses every core.").tag(config=True)
     unconfined = Bool(False, help="Run student code with the TA's permissions.").tag(config=True)
     shared_folders = List(Unicode(), help="Data that student code may read.").tag(config=True)

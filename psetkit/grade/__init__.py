@@ -116,7 +116,15 @@ class _Grader:
             mininterval=pace,
             disable=progress is not None,
         )
-        with bar, start_judges(self.course, self.assignment, self.spec, len(waiting)) as judges:
+        # Short runs go first, while the template is still small and so quick to fork.
+        waiting.sort(key=lambda submission: not submission.may_be_short)
+        short_runs = waiting[0].may_be_short
+        with (
+            bar,
+            start_judges(
+                self.course, self.assignment, self.spec, len(waiting), short_runs=short_runs
+            ) as judges,
+        ):
             check_solution(self.course, self.assignment, self.spec, judges)
             for done, (submission, outcome) in enumerate(judges.map(waiting), 1):
                 if isinstance(outcome, Fault):

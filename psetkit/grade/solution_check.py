@@ -4,34 +4,48 @@ import tempfile
 from pathlib import Path
 
 from psetkit.base.errors import GraderFault
-from psetkit.base.files import write_whole
+from psetkit.base.files import fill_folder
 from psetkit.course import Course
-from psetkit.judge.jobs import Fault, Graded, Submission
+from psetkit.judge.jobs import Fault, Submission
 from psetkit.judge.pool import Judges
-from psetkit.judge.proved import is_proved, record_proof
+from psetkit.judge.proved import Circumstances
 from psetkit.judge.spec import AssignmentSpec
 from psetkit.model.notebook import dump_notebook
 
+NAME = "the solution"
 LOSSES_SHOWN = 5
 
 
 def check_solution(course: Course, assignment: str, spec: AssignmentSpec, judges: Judges) -> None:
     """Stop if the solution loses a point with today's machine, packages and tests."""
-    if is_proved(course, assignment, spec):
-        return
-    from psetkit.authoring.solved import solved_release  # It brings in the whole of the release.
+    now, proved = (
+        Circumstances.present(course, assignment, spec),
+        Circumstances.last_proved(course, assignment),
+    )
+    if (now.grader, now.tests) != (proved.grader, proved.tests):
+        from psetkit.authoring.solved import solved_release  # It brings in all of the release.
 
-    if not (solved := solved_release(course, assignment)):
+        if not (solved := solved_release(course, assignment)):
+            return
+        notebooks, modules = solved
+        contents = modules | {f"{name}.ipynb": dump_notebook(nb) for name, nb in notebooks.items()}
+        # Among the records, which no student's process can read.
+        with tempfile.TemporaryDirectory(dir=course.records) as folder:
+            fill_folder(Path(folder), contents)
+            files = {name: Path(folder, name) for name in contents}
+            _grade(
+                assignment, files, proved.by_question if now.grader == proved.grader else {}, judges
+            )
+    now.by_question = judges.test_digests()
+    now.record_as_proved(course, assignment)
+
+
+def _grade(assignment: str, files: dict[str, Path], proved: dict[str, str], judges: Judges) -> None:
+    """Judge the questions whose tests are not those `proved`, and all if they lose a point."""
+    changed = frozenset(dict(judges.test_digests().items() - proved.items()))
+    if proved and not _losses(judges, Submission(NAME, files, only=changed)):
         return
-    notebooks, modules = solved
-    contents = modules | {f"{name}.ipynb": dump_notebook(nb) for name, nb in notebooks.items()}
-    # Among the records, which no student's process can read.
-    with tempfile.TemporaryDirectory(dir=course.records) as folder:
-        files = {name: Path(folder, name) for name in contents}
-        for name, content in contents.items():
-            write_whole(files[name], content)
-        [(_, outcome)] = judges.map([Submission("the solution", files)])
-    if losses := _losses(outcome):
+    if losses := _losses(judges, Submission(NAME, files)):
         reasons = "\n".join(f"  {loss}" for loss in losses[:LOSSES_SHOWN])
         raise GraderFault(
             f"The solution of {assignment} loses points here, so nobody was graded.\n{reasons}\n"
@@ -39,10 +53,10 @@ def check_solution(course: Course, assignment: str, spec: AssignmentSpec, judges
             "Put that right, or correct the solution in the source. If it is meant to lose "
             "points, tag its cell `solution-fails`."
         )
-    record_proof(course, assignment, spec)
 
 
-def _losses(outcome: Graded | Fault) -> list[str]:
+def _losses(judges: Judges, solution: Submission) -> list[str]:
+    [(_, outcome)] = judges.map([solution])
     if isinstance(outcome, Fault):
         return [outcome.message]
     evidence = {flag.cell: f" ({flag.evidence})" for flag in outcome.result.flags if flag.evidence}

@@ -59,7 +59,7 @@ class Examination:
 
     def walk(self, only: Collection[int] | None = None) -> None:
         """Run the cells and judge the questions, or judge those at `only` and then stop."""
-        end = len(self._cells) if only is None else max(only) + 1
+        end = len(self._cells) if only is None else max(only, default=-1) + 1
         for position, cell in enumerate(self._cells[:end]):
             if not is_code(cell):
                 continue
@@ -137,10 +137,12 @@ class Examination:
         saved = notes(cell).pop("saved", None)
         if self._shortcuts and is_summary(cell):
             return
-        idle = self._idle.get(position)
-        if idle and (saved or not shown) and not (self._tests and self._tests.read_figures):
+        if (idle := self._idle.get(position)) and not (self._tests and self._tests.read_figures):
             cell["outputs"] = saved or []
-            self._run_unless_idle(position, self._run.session.settle(idle.uses))
+            lacks_outputs = shown and not saved
+            self._run_unless_idle(
+                position, not lacks_outputs and self._run.session.settle(idle.uses)
+            )
             return
         revived = self._run.execute(position)
         own = names_defined(cell["source"]) if notes(cell).get("own") else frozenset()
@@ -148,11 +150,15 @@ class Examination:
             if judged.open_names & (own | revived):
                 self._reconsider(judged, cell, own, revived)
 
-    def _run_unless_idle(self, position: int, stateless: bool) -> None:
-        if stateless and position in self._idle:
+    def _run_unless_idle(self, position: int, may_skip: bool) -> None:
+        if position not in self._idle:
+            self._run.execute(position)
+        elif may_skip:
             self._skipped[position] = self._idle[position]
         else:
-            self._run.execute(position)
+            # Another run may skip this cell, and later cells must draw the same numbers in both.
+            with self._run.session.draws_undone():
+                self._run.execute(position)
 
     def _judge(self, position: int, in_turn: bool) -> _Judged:
         cell, lineage = self._cells[position], self._run.lineage

@@ -24,6 +24,7 @@ def grader_digest(course: Course, assignment: str, spec: AssignmentSpec) -> str:
         course.limits,
         sorted(stamp for folder in shared_folders(course, assignment) for stamp in _shared(folder)),
         course.settings.preload.get(assignment),
+        course.settings.slow_imports.get(assignment),
         course.settings.unconfined,
         sys.version,
         sorted(path.name for paths in installed for path in paths),

@@ -4,6 +4,7 @@ import socket
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING
 
@@ -24,6 +25,7 @@ from psetkit.model.notebook import Cell, Role, dump_notebook, grade_id, notes, p
 from psetkit.model.result import CellResult, Flag, NotebookResult, Result
 from psetkit.repair import Repaired, repair_submission
 from psetkit.repair.files import Arranged, arrange_files
+from psetkit.sandbox.host.process import StudentProcess
 from psetkit.sandbox.host.session import Session
 from psetkit.sandbox.setup import SandboxSetup
 
@@ -31,6 +33,8 @@ if TYPE_CHECKING:
     from psetkit.judge.plugin import HiddenTests
 
 MAX_FILES = 10_000
+# A short run that takes longer may be loading one of the slow imports, as would those after it.
+QUICK_SECONDS = 0.25
 
 
 class Grader:
@@ -48,13 +52,16 @@ class Grader:
         self._tests = tests
         self._template = template
         self._work_seconds = 0.0
+        self._runs_are_quick = setup.short_runs
 
     def prove(self, run: ProofRun) -> Graded:
         """Run and judge every one of the cells, as they stand."""
         self._work_seconds = 0.0
         files = Files(self._spec.support | run.files, frozenset(run.files))
         edition = self._spec.editions[0].edition
-        with self._examination(run.cells, files, edition, shortcuts=False) as examination:
+        with self._examination(
+            run.cells, files, edition, shortcuts=False, short=True
+        ) as examination:
             examination.walk()
         cells = list(examination.results(answer_digests(run.cells, {}, {}, {})).values())
         notebook = NotebookResult(run.name, cells, examination.repairs(), examination.flags())
@@ -72,6 +79,11 @@ class Grader:
         result, notebooks = Result(student, []), {}
         for name, work in repaired.items():
             answers = answer_digests(work.notebook["cells"], handed_in, arranged.completed, modules)
+            if submission.only is not None:
+                cells = work.notebook["cells"]
+                judged = self._judge_only(submission.only, cells, files, skeleton.edition, answers)
+                result.notebooks.append(NotebookResult(name, judged))
+                continue
             regraded = self._regrade(name, work, files, skeleton.edition, answers, submission)
             graded, notebooks[f"{name}.ipynb"] = regraded or self._grade_afresh(
                 name, work, files, skeleton.edition, answers
@@ -105,13 +117,36 @@ class Grader:
 
     @contextmanager
     def _examination(
-        self, cells: list[Cell], files: Files, edition: Edition, shortcuts: bool = True
+        self,
+        cells: list[Cell],
+        files: Files,
+        edition: Edition,
+        *,
+        shortcuts: bool = True,
+        short: bool = False,
     ) -> Iterator[Examination]:
-        with closing(Session(self._template, self._setup, files.by_name)) as session:
+        """`short` says that the cells may end before they need the slow imports."""
+        slow_imports = not (short and self._runs_are_quick)
+        start = partial(StudentProcess, self._template, self._setup, files.by_name, slow_imports)
+        with closing(Session(start, self._setup.limits)) as session:
             run = NotebookRun(session, cells, files, judged=self._tests is not None)
             examination = Examination(run, self._tests, edition, shortcuts)
             yield examination
         self._work_seconds += session.work_seconds + examination.test_seconds
+        self._runs_are_quick &= session.work_seconds < QUICK_SECONDS
+
+    def _judge_only(
+        self,
+        ids: frozenset[str],
+        cells: list[Cell],
+        files: Files,
+        edition: Edition,
+        answers: dict[int, str],
+    ) -> list[CellResult]:
+        positions = [position for position in answers if grade_id(cells[position]) in ids]
+        with self._examination(cells, files, edition, short=True) as examination:
+            examination.walk(only=positions)
+        return list(examination.results(answers).values())
 
     def _grade_afresh(
         self, name: str, work: Repaired, files: Files, edition: Edition, answers: dict[int, str]
@@ -162,7 +197,7 @@ class Grader:
             cell | {"metadata": cell["metadata"] | {"psetkit": dict(notes(cell))}}
             for cell in work.notebook["cells"]
         ]
-        with self._examination(cells, files, edition) as examination:
+        with self._examination(cells, files, edition, short=True) as examination:
             results = regrade(examination, earlier.cells, answers, self._tests.digests)
         if results is None:
             return None

@@ -1,5 +1,6 @@
-"""The instructor's cells that decide nothing: visible checks, and cells that only draw."""
+"""The instructor's cells that decide nothing: visible checks, plots and demonstrations."""
 
+import ast
 import re
 from dataclasses import dataclass
 from functools import lru_cache
@@ -29,16 +30,20 @@ def idle_cells(cells: list[Cell]) -> dict[int, Idle]:
     code = {position: cell for position, cell in enumerate(cells) if is_code(cell)}
     if any(notes(cell).get("own") and "selfcheck" in cell["source"] for cell in code.values()):
         return {}  # The student may be asking how the visible checks went.
-    found: dict[int, Idle] = {}
+    candidates: dict[int, Idle] = {}
     needed: set[str] = set()
     for position, cell in code.items():
         untouched = role(cell) in (Role.CHECK, Role.GIVEN, Role.OPEN) and not notes(cell).get("own")
         if untouched and (idle := _idle(cell["source"], role(cell) == Role.CHECK)):
-            found[position] = idle
-            needed |= idle.uses
+            candidates[position] = idle
         else:
             needed.update(*(statement.reads for statement in analyse(cell["source"])))
-    return {position: idle for position, idle in found.items() if not idle.binds & needed}
+    found = {}
+    for position, idle in reversed(candidates.items()):
+        if not idle.binds & needed:
+            found[position] = idle
+        needed |= idle.uses
+    return found
 
 
 def is_summary(cell: Cell) -> bool:
@@ -55,9 +60,18 @@ def _idle(source: str, is_check: bool) -> Idle | None:
     alters = set().union(*(statement.alters for statement in body)) - binds
     if _LASTING.search(source) or "get_ipython" in reads:
         return None
-    # Whatever else a drawing calls must turn out to be a library, when `uses` is looked at.
-    if (is_check and alters) or (not is_check and "plt" not in alters):
+    # Whatever else such a cell calls must turn out to be a library, when `uses` is looked at.
+    only_shows = "plt" in alters or (len(body) == 1 and _is_demonstration(body[0].node))
+    if alters if is_check else not only_shows:
         return None
     # A visible check names the student's answers in quotes.
     quoted = frozenset(_QUOTED_NAME.findall(source)) - binds if is_check else frozenset()
     return Idle(binds, reads | quoted)
+
+
+def _is_demonstration(statement: ast.stmt) -> bool:
+    """Whether this is `with once_answered(…):`, by which an author says that it only shows."""
+    match statement:
+        case ast.With([ast.withitem(ast.Call(ast.Name(name) | ast.Attribute(attr=name)))]):
+            return name == "once_answered"
+    return False

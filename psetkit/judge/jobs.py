@@ -17,11 +17,21 @@ class Earlier:
 
 @dataclass(frozen=True)
 class Submission:
-    """A student's files. `earlier` is given, by notebook, if only the tests have changed since."""
+    """A student's files. `earlier` is given, by notebook, if only the tests have changed since.
+
+    With `only`, just the questions with those ids are judged.
+    """
 
     student: str
     files: dict[str, Path]
     earlier: dict[str, Earlier] = field(default_factory=dict)
+    only: frozenset[str] | None = None
+
+    @property
+    def may_be_short(self) -> bool:
+        """Whether the earlier results say what each verdict rests on, as a short regrade needs."""
+        cells = [cell for kept in self.earlier.values() for cell in kept.cells]
+        return bool(cells) and all(cell.basis for cell in cells if cell.kind == "automatic")
 
 
 @dataclass(frozen=True)

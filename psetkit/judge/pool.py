@@ -5,6 +5,7 @@ import os
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
+from dataclasses import replace
 from multiprocessing import Pipe
 from multiprocessing.connection import Connection, wait
 from pathlib import Path
@@ -15,6 +16,7 @@ from psetkit.judge.jobs import Fault, Graded, ProofRun, Submission
 from psetkit.judge.spec import AssignmentSpec
 from psetkit.model.code import imports
 from psetkit.sandbox.host.early import remember, template_for
+from psetkit.sandbox.host.launch import TemplateProcess
 from psetkit.sandbox.host.support import accept_confinement
 from psetkit.sandbox.setup import LANDLOCK, SandboxSetup
 from psetkit.sandbox.shared_folders import checked_shared_folders
@@ -36,13 +38,25 @@ def core_count() -> int:
 
 
 class Judges:
-    """The workers of one run."""
+    """The workers of one run. They are still starting until they are first asked for something."""
 
-    def __init__(self, workers: list[Connection]) -> None:
-        self._workers = workers
+    def __init__(self, template: TemplateProcess, workers: list[Connection]) -> None:
+        self._template, self._workers = template, workers
+        self._test_digests: dict[str, str] | None = None
+
+    def test_digests(self) -> dict[str, str]:
+        """By question, a hash of all that its hidden tests rest on. Waits for their collection."""
+        if self._test_digests is None:
+            with _starting(self._template):
+                collected = self._workers[0].recv()
+            if isinstance(collected, Fault):
+                raise GraderFault(collected.message)
+            self._test_digests = collected
+        return self._test_digests
 
     def map(self, jobs: Iterable[Job]) -> Iterator[tuple[Job, Graded | Fault]]:
         """Each job with its outcome, as they finish."""
+        self.test_digests()
         pending = iter(jobs)
         busy: dict[Connection, Job] = {}
 
@@ -67,10 +81,16 @@ class Judges:
 
 @contextmanager
 def start_judges(
-    course: "Course", assignment: str, spec: AssignmentSpec, jobs: int, *, trusted: bool = False
+    course: "Course",
+    assignment: str,
+    spec: AssignmentSpec,
+    jobs: int,
+    *,
+    trusted: bool = False,
+    short_runs: bool = False,
 ) -> Iterator[Judges]:
     """Judges for so many jobs. `trusted` code, the instructor's own, may run unconfined."""
-    setup = sandbox_setup(course, assignment, spec, trusted=trusted)
+    setup = replace(sandbox_setup(course, assignment, spec), trusted=trusted, short_runs=short_runs)
     remember(setup, assignment)
     with judges_for(setup, spec, max(1, min(course.settings.jobs or core_count(), jobs))) as judges:
         yield judges
@@ -85,7 +105,7 @@ def judges_for(setup: SandboxSetup, spec: AssignmentSpec, count: int) -> Iterato
         workers, judge_ends = zip(*(Pipe() for _ in range(count)), strict=True)
         for connection in (*workers, *judge_ends):
             stack.enter_context(connection)
-        try:
+        with _starting(template):
             report = template.configure(setup, judge_ends)
             for end in judge_ends:
                 end.close()
@@ -97,26 +117,30 @@ def judges_for(setup: SandboxSetup, spec: AssignmentSpec, count: int) -> Iterato
             if problem := template.wait_until_warm():
                 log.warning("The preload failed, so grading is slower: %s", problem)
             workers[0].send_bytes(spec.encode())
-            fault = workers[0].recv()
-        except (EOFError, ConnectionError):
-            fault = Fault(f"The grader did not start.\n{template.errors()}")
-        if fault:
-            raise GraderFault(fault.message)
-        yield Judges(list(workers))
+        yield Judges(template, list(workers))
+
+
+@contextmanager
+def _starting(template: TemplateProcess) -> Iterator[None]:
+    try:
+        yield
+    except (EOFError, ConnectionError):
+        raise GraderFault(f"The grader did not start.\n{template.errors()}") from None
 
 
 def course_packages(course: "Course", assignment: str, spec: AssignmentSpec) -> list[str]:
     """The packages that students' code rests on, wherever they are installed."""
-    preloaded = imports(course.settings.preload.get(assignment, ""))
-    names = ("psetkit", *spec.editions[0].imports(), *preloaded, *course.settings.handout_packages)
+    settings = course.settings
+    names = ["psetkit", *spec.editions[0].imports(), *settings.handout_packages]
+    names += imports(settings.preload.get(assignment, "")) + settings.slow_imports.get(
+        assignment, []
+    )
     return sorted(
         {name.partition(".")[0] for name in names} - sys.stdlib_module_names - {"__main__"}
     )
 
 
-def sandbox_setup(
-    course: "Course", assignment: str, spec: AssignmentSpec, *, trusted: bool = False
-) -> SandboxSetup:
+def sandbox_setup(course: "Course", assignment: str, spec: AssignmentSpec) -> SandboxSetup:
     """What the template needs to know of a course."""
     parts = _private_parts(course, assignment)
     outside = (part for part in parts if not part.is_relative_to(course.root))
@@ -124,10 +148,10 @@ def sandbox_setup(
         modules=spec.editions[0].imports(),
         packages=course_packages(course, assignment, spec),
         preload=course.settings.preload.get(assignment, ""),
+        slow_imports=course.settings.slow_imports.get(assignment, []),
         givens=spec.editions[0].edition.values(),
         limits=course.limits,
         confined=not course.settings.unconfined,
-        trusted=trusted,
         course_paths=[str(path) for path in (course.root, *outside)],
         personal_paths=[str(Path.home()), str(_exchange(course))],
         shared_folders=[str(folder) for folder in shared_folders(course, assignment)],

@@ -35,7 +35,6 @@ def with_rubrics(cells: list[Cell], rubrics: dict[str, str]) -> list[Cell]:
             shown.append(cell)
         if rubric := rubrics.get(grade_id(cell)):
             shown.append(new_cell("markdown", f"**Rubric**\n\n{rubric}", Role.RUBRIC))
-            notes(shown[-1])["for"] = grade_id(cell)
     for number, cell in enumerate(shown):
         cell["id"] = f"cell-{number}"
     return shown

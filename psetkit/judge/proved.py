@@ -6,6 +6,8 @@ It is a cache: without it, the solution is graded once more.
 import platform
 from pathlib import Path
 
+import msgspec
+
 from psetkit.base.files import digest_text, write_whole
 from psetkit.course import Course
 from psetkit.course.digests import tests_digest
@@ -13,22 +15,32 @@ from psetkit.judge.fingerprint import grader_digest
 from psetkit.judge.spec import AssignmentSpec
 
 
-def record_proof(course: Course, assignment: str, spec: AssignmentSpec) -> None:
-    """Note that the solution has just earned every point."""
-    write_whole(_path(course, assignment), _circumstances(course, assignment, spec))
+class Circumstances(msgspec.Struct):
+    """Hashes of the machine with its packages, of all the tests, and of each question's tests."""
 
+    grader: str = ""
+    tests: str = ""
+    by_question: dict[str, str] = {}
 
-def is_proved(course: Course, assignment: str, spec: AssignmentSpec) -> bool:
-    """Whether nothing has changed since the solution last earned every point."""
-    path = _path(course, assignment)
-    return path.is_file() and path.read_bytes() == _circumstances(course, assignment, spec)
+    @classmethod
+    def present(cls, course: Course, assignment: str, spec: AssignmentSpec) -> "Circumstances":
+        """Today's, without `by_question`, which only a judge can tell."""
+        machine = (platform.node(), platform.release(), platform.machine())
+        grader = digest_text(machine, grader_digest(course, assignment, spec))
+        return cls(grader, tests_digest(course, assignment, []))
+
+    @classmethod
+    def last_proved(cls, course: Course, assignment: str) -> "Circumstances":
+        """Those in which the solution last earned every point. They are empty if not known."""
+        try:
+            return msgspec.json.decode(_path(course, assignment).read_bytes(), type=cls)
+        except (FileNotFoundError, msgspec.DecodeError):
+            return cls()
+
+    def record_as_proved(self, course: Course, assignment: str) -> None:
+        """Note that the solution has just earned every point in these."""
+        write_whole(_path(course, assignment), msgspec.json.encode(self))
 
 
 def _path(course: Course, assignment: str) -> Path:
     return course.records / "proved" / assignment
-
-
-def _circumstances(course: Course, assignment: str, spec: AssignmentSpec) -> bytes:
-    machine = (platform.node(), platform.release(), platform.machine())
-    tests = tests_digest(course, assignment, [])
-    return digest_text(machine, tests, grader_digest(course, assignment, spec)).encode()

@@ -41,12 +41,14 @@ def serve(setup: SandboxSetup, templates: list[socket.socket]) -> None:
 
     def start_workers(tests: "HiddenTests | None") -> None:
         problems = (tests and tests.problems) or _mismatches(spec, tests)
-        connections[0].send(Fault("\n".join(problems)) if problems else None)
-        if not problems:
-            gc.freeze()
-            for index in range(1, len(connections)):
-                fork(partial(work, index, tests))
-            work(0, tests)
+        if problems:
+            connections[0].send(Fault("\n".join(problems)))
+            return
+        connections[0].send(tests.digests if tests else {})
+        gc.freeze()
+        for index in range(1, len(connections)):
+            fork(partial(work, index, tests))
+        work(0, tests)
 
     if not any(spec.tests.glob("test_*.py")):
         start_workers(None)

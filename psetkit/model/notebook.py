@@ -26,25 +26,21 @@ class Role(StrEnum):
 # Grading asks for a role thousands of times a notebook, and calling an enum is slow.
 _ROLES = {role.value: role for role in Role}
 
-# The functional form, since `for` is a keyword.
-CellNotes = TypedDict(
-    "CellNotes",
-    {
-        "role": Role,
-        "seal": str,  # on a released prompt: see `seal`
-        "label": str,  # on a cell with points: the question's name, such as "1.4 (c)"
-        "section": str,  # on a cell with points: the heading above it
-        "released": str,  # the source that students got, where the cell's own has hidden tests
-        "own": bool,  # the student wrote or changed this cell
-        "blank": bool,  # an answer that was surely left empty
-        "run": str,  # the code to run, where repair made it differ from the code that is shown
-        "error": str,  # what running the cell raised
-        "saved": list[dict[str, Any]],  # an untouched cell's plots, from the student's file
-        "typed": str,  # the student's Markdown, where the source has become safe HTML
-        "for": str,  # on a rubric: the grade id of its answer
-    },
-    total=False,
-)
+
+class CellNotes(TypedDict, total=False):
+    """What psetkit keeps in a cell's `metadata.psetkit`."""
+
+    role: Role
+    seal: str  # on a released prompt: see `seal`
+    label: str  # on a cell with points: the question's name, such as "1.4 (c)"
+    section: str  # on a cell with points: the heading above it
+    released: str  # the source that students got, where the cell's own has hidden tests
+    own: bool  # the student wrote or changed this cell
+    blank: bool  # an answer that was surely left empty
+    run: str  # the code to run, where repair made it differ from the code that is shown
+    error: str  # what running the cell raised
+    saved: list[dict[str, Any]]  # an untouched cell's outputs, from the student's file
+    typed: str  # the student's Markdown, where the source has become safe HTML
 
 
 def parse_notebook(content: bytes) -> Notebook:
@@ -93,7 +89,7 @@ def points_by_cell(notebooks: dict[str, Notebook]) -> dict[tuple[str, str], floa
 
 
 def notes(cell: Cell) -> CellNotes:
-    """What psetkit keeps in a cell's `metadata.psetkit`."""
+    """The cell's notes, which are started if it has none."""
     kept: CellNotes = cell["metadata"].setdefault("psetkit", {})
     return kept
 

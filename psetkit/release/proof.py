@@ -65,7 +65,8 @@ class Proof:
             self.problems.append(f"A known answer names {cell_id}, which is not an answer cell.")
         course, assignment = self._source.course, self._source.assignment
         edition = spec.editions[0].edition
-        with start_judges(course, assignment, spec, 2 + len(answer_ids), trusted=True) as judges:
+        jobs, short_runs = 2 + len(answer_ids), bool(self._source.only)
+        with start_judges(course, assignment, spec, jobs, trusted=True, short_runs=short_runs) as judges:
             # A draw that fails here is spared the rest. Known answers rest on the solution too.
             self._prove_solution(
                 judges,

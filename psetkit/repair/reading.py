@@ -14,7 +14,9 @@ from psetkit.model.notebook import seal, squeeze
 MAX_NOTEBOOK_MB = 200
 MAX_CELLS = 2000
 MAX_SOURCE_MB = 10
-MAX_PLOTS_MB = 1
+MAX_SAVED_PLOT_MB = 1
+MAX_SAVED_TEXT = 10_000
+MAX_SAVED_OUTPUTS = 10
 
 
 class NotANotebook(Exception):
@@ -33,7 +35,7 @@ class Piece:
     is_intact: bool = False  # it is also just as it was handed out
     attachments: dict[str, Any] = field(default_factory=dict)
     run_order: int = 0  # when it was last run in the student's kernel, or 0 if never
-    plots: list[dict[str, Any]] = field(default_factory=list)  # its outputs, if all are pictures
+    saved: list[dict[str, Any]] = field(default_factory=list)  # its outputs, if all can be reused
 
     @cached_property
     def text(self) -> str:
@@ -95,7 +97,7 @@ def _piece(cell: dict[str, Any]) -> Piece:
         is_intact=is_sealed or _has_checksum(text, cell.get("cell_type"), grading),
         attachments=_mapping(cell.get("attachments")),
         run_order=run_order if isinstance(run_order, int) else 0,
-        plots=_plots(cell.get("outputs")),
+        saved=_saved_outputs(cell.get("outputs")),
     )
 
 
@@ -111,15 +113,22 @@ def _has_checksum(source: str, cell_type: object, grading: dict[str, Any]) -> bo
     return hashlib.md5(content, usedforsecurity=False).hexdigest() == str(grading["checksum"])
 
 
-def _plots(outputs: object) -> list[dict[str, Any]]:
-    shown = outputs if isinstance(outputs, list) else []
-    pictures = [_joined(_mapping(_mapping(out).get("data")).get("image/png")) for out in shown]
-    if not all(pictures) or sum(map(len, pictures)) > MAX_PLOTS_MB * MB:
+def _saved_outputs(outputs: object) -> list[dict[str, Any]]:
+    """A cell's outputs if they are just a few plots and printed lines, and otherwise none."""
+    if not isinstance(outputs, list) or len(outputs) > MAX_SAVED_OUTPUTS:
         return []
-    return [
-        {"output_type": "display_data", "data": {"image/png": picture}, "metadata": {}}
-        for picture in pictures
-    ]
+    saved: list[dict[str, Any]] = []
+    for output in map(_mapping, outputs):
+        picture = _joined(_mapping(output.get("data")).get("image/png"))
+        text = _joined(output.get("text")) if output.get("name") == "stdout" else ""
+        if 0 < len(picture) <= MAX_SAVED_PLOT_MB * MB:
+            data = {"image/png": picture}
+            saved.append({"output_type": "display_data", "data": data, "metadata": {}})
+        elif 0 < len(text) <= MAX_SAVED_TEXT:
+            saved.append({"output_type": "stream", "name": "stdout", "text": text})
+        else:
+            return []
+    return saved
 
 
 def _mapping(value: object) -> dict[str, Any]:

@@ -68,15 +68,15 @@ class _Builder:
         self._add_own(self.groups[-1])
         absent = absent_questions(self.released, set(self.places.values()))
         unseen = {index for span in absent.values() for index in span}
-        plots = _fresh_plots(self.pieces)
+        fresh = _freshly_saved(self.pieces)
         for index, released in enumerate(self.released):
             metadata = released["metadata"] | {"psetkit": dict(notes(released))}
             cell = released | {"metadata": metadata}
             group = self.groups[index]
             found = [piece for piece in group if self.places.get(piece) == index]
-            may_draw = role(cell) in (Role.GIVEN, Role.OPEN) and len(found) == 1
-            if may_draw and found[0] in plots and is_untouched(found[0], cell):
-                notes(cell)["saved"] = found[0].plots
+            may_show = role(cell) in (Role.GIVEN, Role.OPEN) and len(found) == 1
+            if may_show and found[0] in fresh and is_untouched(found[0], cell):
+                notes(cell)["saved"] = found[0].saved
             if not found and role(cell) != Role.PROMPT and index not in unseen:
                 self._note(_NEW_CELLS if self.is_earlier_release else _MISSING_CELLS, index)
             elif len(found) > 1 and role(cell) != Role.PROMPT:
@@ -263,12 +263,12 @@ class _Builder:
         return [Flag("Stray text", f"{question}{_listing(unsure)}.")] if unsure else []
 
 
-def _fresh_plots(pieces: list[Piece]) -> set[Piece]:
-    """The cells with saved plots that were run after all the code above them."""
+def _freshly_saved(pieces: list[Piece]) -> set[Piece]:
+    """The cells with saved outputs that were run after all the code above them."""
     fresh, latest = set(), 0.0
     for piece in pieces:
         if piece.is_code and piece.text:
-            if piece.plots and piece.run_order > latest:
+            if piece.saved and piece.run_order > latest:
                 fresh.add(piece)
             latest = max(latest, piece.run_order or math.inf)
     return fresh

@@ -1,10 +1,7 @@
 """All that the template is told. Students inherit its memory, so none of this is secret."""
 
-import ast
 from dataclasses import dataclass, field
-from itertools import takewhile
 
-from psetkit.model.code import imports, statements
 from psetkit.model.limits import Limits
 
 LANDLOCK = "Landlock"
@@ -25,24 +22,24 @@ class SandboxSetup:
     modules: list[str]
     packages: list[str]
     preload: str
+    slow_imports: list[str]  # libraries that answers use, loaded when the first run asks for them
     givens: dict[str, object]
     limits: Limits
     confined: bool
-    trusted: bool  # the instructor's own code, which runs unconfined where it must
     course_paths: list[str]  # the course's folder, and any part of it that is kept elsewhere
     personal_paths: list[str]  # private too, but not ours to change: the home, the exchange
     shared_folders: list[str]
     records: str  # a folder of the course, for the canary and the cache
     judge_entry: str  # `module:function`, imported only once the judge has been forked
+    trusted: bool = False  # the instructor's own code, which runs unconfined where it must
+    short_runs: bool = False  # the runs may all end before they need the slow imports
     scratch_root: str = ""
     judge_fds: list[int] = field(default_factory=list)
 
     @property
     def head_start(self) -> HeadStart:
-        """The notebooks' imports, and those that the preload begins with."""
-        leading = takewhile(_is_import, statements(self.preload))
-        code = "\n".join(map(ast.unparse, leading))
-        return HeadStart([*self.modules, *imports(code)], self.limits)
+        """The part of this setup that an early template needs."""
+        return HeadStart(self.modules, self.limits)
 
     @property
     def private_paths(self) -> list[str]:
@@ -56,7 +53,3 @@ class ConfinementReport:
 
     method: str  # empty if no way was proved
     failures: list[str]
-
-
-def _is_import(statement: ast.stmt) -> bool:
-    return isinstance(statement, ast.Import | ast.ImportFrom)

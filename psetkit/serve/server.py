@@ -1,6 +1,5 @@
 """Listening on 127.0.0.1, at a link that stays the same from one run to the next."""
 
-import gc
 import getpass
 import logging
 import os
@@ -61,8 +60,6 @@ def serve(
             link = Link(port, secrets.token_urlsafe(24))
             _save(path, link)
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-        # At Python's default, collecting garbage is two fifths of reading a large class.
-        gc.set_threshold(100_000, 3, 3)
         site = Site(course)
         threading.Thread(target=site.prepare, daemon=True).start()
         server = create_server(

@@ -107,6 +107,8 @@ def _environment(home: Path, records: Path) -> dict[str, str]:
         # Freed arrays are kept for the next ones. Fresh pages would each cost a fault.
         "MALLOC_MMAP_THRESHOLD_": str(32 * MB),
         "MALLOC_TRIM_THRESHOLD_": str(128 * MB),
+        # Fast bins slow down the aligned blocks that torch asks for at every step.
+        "GLIBC_TUNABLES": "glibc.malloc.mxfast=0",
         "MPLBACKEND": "module://matplotlib_inline.backend_inline",
         "NBGRADER_EXECUTION": "autograde",
         "PIP_NO_INDEX": "1",

@@ -36,10 +36,17 @@ _decode_reply = msgspec.msgpack.Decoder(Reply).decode
 
 
 class StudentProcess:
-    """A fresh fork in a scratch folder that holds copies of the given files."""
+    """A fresh fork in a scratch folder that holds copies of the given files.
+
+    With `slow_imports`, the template first loads those if it has not yet.
+    """
 
     def __init__(
-        self, template: socket.socket, setup: SandboxSetup, files: dict[str, Path]
+        self,
+        template: socket.socket,
+        setup: SandboxSetup,
+        files: dict[str, Path],
+        slow_imports: bool,
     ) -> None:
         self.seconds_charged = 0.0
         self.reply_bytes = 0
@@ -51,7 +58,8 @@ class StudentProcess:
         copy_files(files, self._scratch / "work")
         self._channel, theirs = socket.socketpair()
         with theirs:
-            socket.send_fds(template, [os.fsencode(self._scratch)], [theirs.fileno()])
+            request = msgspec.msgpack.encode([os.fsencode(self._scratch), slow_imports])
+            socket.send_fds(template, [request], [theirs.fileno()])
         self._pid = int.from_bytes(template.recv(4))
         greeting, self._listeners, _, _ = socket.recv_fds(self._channel, 4096, 1)
         if not self._pid or not greeting:

@@ -1,17 +1,16 @@
 """One notebook's run. It outlives a runaway cell by replaying the others in a new process."""
 
-import socket
 from collections import Counter
-from collections.abc import Iterable
-from pathlib import Path
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from psetkit.base.files import MB
 from psetkit.model.code import as_python, is_python, one_import_each, statement_alone, statements
 from psetkit.model.code_failure import Failure, Place
+from psetkit.model.limits import Limits
 from psetkit.sandbox.host.process import Stopped, StudentProcess
 from psetkit.sandbox.host.session_reply import Reply
-from psetkit.sandbox.setup import SandboxSetup
 from psetkit.sandbox.student.outputs import CUT_OFF, error_output
 
 __all__ = ["Session", "Stopped", "StudentError"]
@@ -40,16 +39,14 @@ def stop_failure(subject: str, stopped: Stopped) -> Failure:
 class Session:
     """The student's process, started at the first request and again after each stop."""
 
-    def __init__(
-        self, template: socket.socket, setup: SandboxSetup, files: dict[str, Path]
-    ) -> None:
-        self._start = lambda: StudentProcess(template, setup, files)
-        self._limits = setup.limits
+    def __init__(self, start: Callable[[], StudentProcess], limits: Limits) -> None:
+        self._start = start
+        self._limits = limits
         self._process: StudentProcess | None = None
         self._history: list[list[Any]] = []
-        self._seconds_left = setup.limits.notebook_seconds
+        self._seconds_left = limits.notebook_seconds
         self._restarts_left = MAX_RESTARTS
-        self._output_left = setup.limits.notebook_output_mb * MB
+        self._output_left = limits.notebook_output_mb * MB
         self._stops: Counter[str] = Counter()
         self._last_stop: dict[str, Stopped] = {}
         self.work_seconds = 0.0
@@ -111,11 +108,14 @@ class Session:
 
     def settle(self, names: Iterable[str]) -> bool:
         """Undo the requests' random draws, and say whether using these names leaves no trace."""
-        try:
-            request = ["settle", sorted(names)]
-            return bool(self._process and self._ask(request, self._limits.call_seconds).value)
-        except Stopped:
-            return False
+        return bool(self._ask_if_running(["settle", sorted(names)]))
+
+    @contextmanager
+    def draws_undone(self) -> Iterator[None]:
+        """Put the shared random generators back after the cells that are run in this block."""
+        self._ask_if_running(["save draws"])
+        yield
+        self.settle(())
 
     def close(self) -> None:
         """End the process. The next request starts another, and replays the cells."""
@@ -123,6 +123,12 @@ class Session:
             self._process.close()
             self.generation += 1
         self._process = None
+
+    def _ask_if_running(self, request: list[Any]) -> Any:
+        try:
+            return self._process and self._ask(request, self._limits.call_seconds).value
+        except Stopped:
+            return None
 
     def _note_denial(self, subject: int | str, reply: Reply) -> None:
         if reply.denials and not any(failure.obstacle for failure in reply.failures):

@@ -63,6 +63,9 @@ class _Kernel:
                 # Out of its turn, a test must not overwrite the names of later answers.
                 outcome = run_test(shell, compiled, names if in_turn else dict(names))
                 return outcome | {"outputs": shell.outputs.take()}
+            case ["save draws"]:
+                self._chance.save()
+                return {}
             case ["settle", used]:
                 self._chance.restore()
                 stateless = is_stateless(tuple(map(names.get, used)), shell.folder, set())

@@ -4,10 +4,13 @@ import dis
 import random
 import sys
 from collections.abc import Iterator
+from functools import partial
 from types import BuiltinFunctionType, CodeType, FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
+
+from psetkit.sandbox.student.patching import when_imported
 
 _CONSTANTS = (int, float, complex, str, bytes, type(None), type(...), range, np.generic, np.ufunc)
 _CHANGES_GLOBALS = {dis.opmap[name] for name in ("STORE_GLOBAL", "DELETE_GLOBAL", "STORE_ATTR")}
@@ -22,6 +25,7 @@ class Chance:
     def __init__(self) -> None:
         random.seed(0)
         np.random.seed(0)
+        when_imported("torch", _seed_torch)
         self._entropy = random.Random(0)
         np.random.bit_generator.randbits = self._entropy.getrandbits  # type: ignore[attr-defined]
         self._saved: list[tuple[Any, Any]] = []
@@ -37,12 +41,18 @@ class Chance:
         ]
         if torch := sys.modules.get("torch"):
             self._saved.append((torch.set_rng_state, torch.get_rng_state()))
+        else:
+            self._saved.append((partial(when_imported, "torch"), _seed_torch))
 
     def restore(self) -> None:
         """Undo all that has been drawn since `save`."""
         for put_back, state in self._saved:
             put_back(state)
         self._saved = []
+
+
+def _seed_torch(torch: Any) -> None:
+    torch.default_generator.manual_seed(0)
 
 
 def is_stateless(value: Any, folder: str, seen: set[int]) -> bool:

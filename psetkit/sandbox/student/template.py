@@ -14,6 +14,8 @@ from contextlib import suppress
 from dataclasses import replace
 from multiprocessing.connection import Connection, wait
 
+from msgspec import msgpack
+
 from psetkit.base.files import MB
 from psetkit.sandbox.setup import ConfinementReport, HeadStart, SandboxSetup
 from psetkit.sandbox.student import kernel
@@ -24,7 +26,7 @@ from psetkit.sandbox.student.parallel import accommodate
 from psetkit.sandbox.student.shell import Shell
 from psetkit.sandbox.student.warming import import_all, run_preload, use_libraries
 
-MAX_PATH_BYTES = 4096
+MAX_REQUEST_BYTES = 8192
 
 
 class Template:
@@ -37,12 +39,19 @@ class Template:
         self.requests: list[socket.socket] = []
         self.running: dict[object, int] = {}
         self.confinement = Confinement(setup)
+        self.has_slow_imports = False
 
     def prepare_for_students(self) -> None:
         """What only students need is done while the judge collects the tests."""
-        use_libraries(self.shell)
         kernel.warm_up(self.shell)
         accommodate()
+        self._load_libraries(slow_imports=not self.setup.short_runs)
+
+    def _load_libraries(self, slow_imports: bool) -> None:
+        gc.disable()
+        self.has_slow_imports = slow_imports
+        import_all(self.setup.slow_imports if slow_imports else [])
+        use_libraries(self.shell)
         self.confinement.measure_template()
         _freeze()
 
@@ -76,10 +85,13 @@ class Template:
             dying = [group for group in dying if not reap_group(group)]
 
     def _fork_student(self, request: socket.socket) -> None:
-        scratch, fds, _, _ = socket.recv_fds(request, MAX_PATH_BYTES, 1)
-        if not scratch:
+        message, fds, _, _ = socket.recv_fds(request, MAX_REQUEST_BYTES, 1)
+        if not message:
             self.requests.remove(request)
             return
+        scratch, slow_imports = msgpack.decode(message)
+        if slow_imports and not self.has_slow_imports:
+            self._load_libraries(slow_imports=True)
         with socket.socket(fileno=fds[0]) as channel:
             self.running[request] = fork(
                 lambda: self._become_student(channel, os.fsdecode(scratch))

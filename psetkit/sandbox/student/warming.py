@@ -14,6 +14,11 @@ _FIRST_USES = {
 import matplotlib.pyplot as plt
 plt.subplots()[1].set_title("a")
 """,
+    "pandas": """
+import pandas as pd
+table = pd.DataFrame({"a": [0.5]}).sort_index().map(str)
+repr(table), table.to_html()
+""",
     # An optimiser imports some 800 modules, which takes longer than grading most notebooks.
     "torch": """
 import torch
