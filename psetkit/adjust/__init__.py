@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from psetkit.base.errors import PsetError
-from psetkit.base.text import did_you_mean, points
+from psetkit.base.text import did_you_mean, for_terminal, points
 from psetkit.course import Course
 from psetkit.gradebook.database import open_book
 from psetkit.gradebook.deciding import decide, settle_flags, undo
@@ -14,7 +14,6 @@ from psetkit.gradebook.decisions import (
     By,
     Decision,
     Extend,
-    GiveFullMarks,
     SettleFlag,
     Undo,
     describe,
@@ -56,11 +55,10 @@ def adjust(
             flags = ((s.student, flag) for s in chosen for flag in s.flags)
             if not (decisions := settle_flags(book, flags, by)):
                 raise PsetError("There is no flag to settle.")
-        elif isinstance(action, GiveFullMarks):
-            decisions = [decide(book, action, by, EVERYONE, key)]
         else:
-            decisions = [decide(book, action, by, s.student, key) for s in chosen]
-    record_penalties(course, assignment)
+            about = [standing.student for standing in chosen] or [EVERYONE]
+            decisions = [decide(book, action, by, student, key) for student in about]
+        record_penalties(book)
     concerned = {*students, *(decision.student for decision in decisions)}
     totals = [
         f"{s.student}: {s.status}, {points(s.total)} of {points(s.max_score)}."
@@ -98,4 +96,4 @@ def _line(decision: Decision) -> str:
     about = ", ".join(filter(None, (decision.student or "everyone", decision.question[1])))
     reason = f" Reason: {decision.by.reason}" if decision.by.reason else ""
     line = f"{decision.id}. {about}: {decision.by.who} {describe(decision.action)}.{reason}"
-    return "".join(filter(str.isprintable, " ".join(line.split())))
+    return for_terminal(" ".join(line.split()))

@@ -17,6 +17,11 @@ def encodable(text: str) -> str:
     return text.encode(errors="replace").decode()
 
 
+def for_terminal(line: str) -> str:
+    """A line without control characters, which a name or a file's name could hold."""
+    return "".join(filter(str.isprintable, line))
+
+
 def points(value: float) -> str:
     """A score with at most two decimals."""
     return f"{round(value, 2) + 0:g}"

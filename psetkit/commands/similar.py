@@ -4,6 +4,7 @@ from argparse import ArgumentParser, Namespace
 from os.path import relpath
 from pathlib import Path
 
+from psetkit.base.text import for_terminal
 from psetkit.commands import add_assignment, open_assignment, positive
 
 LISTED = 15
@@ -37,5 +38,5 @@ def run(args: Namespace) -> None:
     for pair in pairs[:LISTED]:
         line = f"{pair.likeness:5.0%}  {pair.first.id} and {pair.second.id}"
         note = "  (near-identical)" if pair.is_near_identical else ""
-        print("".join(filter(str.isprintable, line)) + note)
+        print(for_terminal(line) + note)
     print(f"Wrote {relpath(path)}, with {count(len(pairs), 'pair')}. Read them before you act.")

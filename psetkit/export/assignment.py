@@ -8,7 +8,6 @@ from psetkit.course import Course
 from psetkit.export.grades import status_of, write_grades
 from psetkit.export.options import Exported, ExportOptions
 from psetkit.export.upload import Upload
-from psetkit.gradebook.late import record_penalties
 from psetkit.gradebook.standing import Standing, load_standings
 from psetkit.lms import ADAPTERS
 
@@ -19,8 +18,7 @@ def export(course: Course, assignment: str, options: ExportOptions | None = None
     with course.lock(assignment):
         if options.gradebook or options.lms:
             upload = Upload(course, assignment, options)
-        record_penalties(course, assignment)
-        standings = load_standings(course, assignment)
+        standings = load_standings(course, assignment, copy_penalties=True)
     if not standings:
         raise PsetError(f"There are no students yet. Run `psetkit collect {assignment} DOWNLOAD`.")
 

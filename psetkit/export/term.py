@@ -18,7 +18,6 @@ from psetkit.export.options import Exported, ExportOptions, Grade
 from psetkit.export.totals import weighted_average
 from psetkit.export.upload import Upload
 from psetkit.gradebook.database import connect
-from psetkit.gradebook.late import record_penalties
 from psetkit.gradebook.standing import Standing, load_standings
 from psetkit.lms.adapter import GradeColumn
 from psetkit.lms.people import participant_kind
@@ -57,8 +56,7 @@ def export_term(course: Course, options: ExportOptions | None = None) -> Exporte
     points = {}
     for assignment in assignments:
         with course.lock(assignment):
-            record_penalties(course, assignment)
-            standings = load_standings(course, assignment)
+            standings = load_standings(course, assignment, copy_penalties=True)
         if any(s.status != "missing" for s in standings) and standings[0].max_score:
             points[assignment] = standings[0].max_score
             for standing in standings:

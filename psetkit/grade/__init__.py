@@ -58,7 +58,8 @@ def grade(
     with course.lock(assignment):
         grader = _Grader(course, assignment, students)
         run = grader.grade(force, progress)
-        record_penalties(course, assignment)
+        with open_book(course, assignment) as book:
+            record_penalties(book)
     run.graded.sort(key=lambda result: result.student)
     return run
 

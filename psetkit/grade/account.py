@@ -4,6 +4,7 @@ from collections import defaultdict
 from statistics import mean
 
 from psetkit.base.errors import GraderFault
+from psetkit.base.text import for_terminal
 from psetkit.grade import Run
 
 LISTED_AT_MOST = 50
@@ -34,8 +35,7 @@ def describe(run: Run) -> list[str]:
     ]
     for heading, items in (("Automatic scores that changed:", changes), ("For a TA:", flags)):
         lines += [heading, *items] if items else []
-    # File names are the students' own, and could hold terminal controls.
-    return ["".join(filter(str.isprintable, line)) for line in (*lines, closing)]
+    return [for_terminal(line) for line in (*lines, closing)]
 
 
 def raise_faults(run: Run) -> None:

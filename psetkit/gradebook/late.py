@@ -14,7 +14,6 @@ from psetkit.course import Course, log
 from psetkit.course.late_policy import DAY
 from psetkit.course.settings import CONFIG_FILE
 from psetkit.gradebook.book import Book
-from psetkit.gradebook.database import open_book
 from psetkit.gradebook.deadlines import Deadlines, HandedIn
 from psetkit.gradebook.deadlines import Lateness as Lateness
 from psetkit.gradebook.decisions import Excuse, latest
@@ -33,6 +32,7 @@ class LateRules:
         self._plugin = _nbgrader_plugin(book.course)
         self._deadlines = Deadlines(book.connection, book.course, book.assignment)
         self.due = self._deadlines.due
+        self.is_charged = bool(self._plugin or self._policy.percent_per_day)
         self._warn_of_unknown_students({*self._deadlines.extensions, *self._deadlines.rulings})
 
     def assess(self, student: str, work: Work | None, receipt: Receipt | None) -> Lateness:
@@ -44,7 +44,7 @@ class LateRules:
             handed_in = HandedIn("", None, None, None)
         late = self._deadlines.lateness(student, handed_in, decisions)
         late.percent_per_day = self._policy.percent_per_day
-        late.is_charged = bool(self._plugin or late.percent_per_day)
+        late.is_charged = self.is_charged
         if not work:
             late.days = 0
         if not (work and late.is_charged) or latest(decisions, Excuse):
@@ -110,21 +110,27 @@ class LateRules:
             log.warning("c.LatePolicy names %r, which is no student's id. %s", unknown, hint)
 
 
-def record_penalties(course: Course, assignment: str) -> None:
+def record_penalties(book: Book) -> None:
     """Copy the due date and the penalties to nbgrader's tables, for programs that read those."""
-    with open_book(course, assignment) as book:
-        connection, rules, handed = book.connection, LateRules(book), SUBMITTED_NOTEBOOKS
-        due = {"duedate": rules.due and rules.due.replace(tzinfo=None)}
-        connection.execute(update(Assignment).filter_by(id=book.layout.assignment).values(due))
-        receipts, rows = RECEIPTS.load(connection, assignment), []
-        for student, work in book.load().items():
-            penalties = rules.assess(student, work, receipts.get(student)).penalties
-            rows += [
-                {"key": row.id, "late_submission_penalty": penalties.get(notebook) or None}
-                for notebook, row in work.rows.notebooks.items()
-            ]
-        if rows:
-            connection.execute(update(handed).where(handed.c.id == bindparam("key")), rows)
+    connection, rules, handed = book.connection, LateRules(book), SUBMITTED_NOTEBOOKS
+    due = {"duedate": rules.due and rules.due.replace(tzinfo=None)}
+    connection.execute(update(Assignment).filter_by(id=book.layout.assignment).values(due))
+    ours = handed.c.notebook_id.in_(book.layout.notebooks.values())
+    charged = handed.c.late_submission_penalty.is_not(None)
+    connection.execute(update(handed).where(ours, charged).values(late_submission_penalty=None))
+    if not rules.is_charged:
+        return
+    receipts = RECEIPTS.load(connection, book.assignment)
+    rows = [
+        {"key": work.rows.notebooks[notebook].id, "late_submission_penalty": penalty}
+        for student, work in book.load().items()
+        for notebook, penalty in rules.assess(
+            student, work, receipts.get(student)
+        ).penalties.items()
+        if penalty
+    ]
+    if rows:
+        connection.execute(update(handed).where(handed.c.id == bindparam("key")), rows)
 
 
 def _nbgrader_plugin(course: Course) -> Any:

@@ -17,7 +17,7 @@ from psetkit.course.timestamp import TIMESTAMP, read_timestamp
 from psetkit.gradebook.book import Book
 from psetkit.gradebook.database import open_book
 from psetkit.gradebook.decisions import NO_QUESTION, Decision, Excuse, Extend, SetBonus, latest
-from psetkit.gradebook.late import Lateness, LateRules
+from psetkit.gradebook.late import Lateness, LateRules, record_penalties
 from psetkit.gradebook.layout import Question
 from psetkit.gradebook.marks import Mark
 from psetkit.gradebook.membership import TEAMS, read_left
@@ -93,15 +93,22 @@ class Standing:
 
 
 def load_standings(
-    course: Course, assignment: str, students: Collection[str] | None = None
+    course: Course,
+    assignment: str,
+    students: Collection[str] | None = None,
+    *,
+    copy_penalties: bool = False,
 ) -> list[Standing]:
     """Everyone in the gradebook or in `submitted/`, or just these students, in order of id.
 
-    Students who are excluded, or who have left the roster, have no standing.
+    Students who are excluded, or who have left the roster, have no standing. With
+    `copy_penalties`, nbgrader's tables are given today's late penalties too.
     """
     submitters = set(course.submitters(assignment))
     with open_book(course, assignment) as book:
         standings, works = _read(book, submitters, students)
+        if copy_penalties:
+            record_penalties(book)
         decisions = {author: book.decisions(author) for author in set(book.authors.values())}
     # Files are read after the transaction, which would keep every marker waiting.
     tests = tests_digest(course, assignment, book.layout.checksums)

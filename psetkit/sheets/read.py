@@ -55,15 +55,18 @@ def read_sheets(
     with course.lock(assignment), open_book(course, assignment) as book:
         book.load()
         rows = _known_rows(book, tables)
+        markers = {table.path: _marker(course, assignment, table.path, marker) for table in tables}
         for table, edit in _edits(book, rows, tables):
-            sheet = course.relative(table.path).removeprefix(
-                f"{course.relative(sheet_folder(course, assignment))}/"
-            )
-            by = By(marker or f"{login_name()} ({sheet})", f"the sheet {sheet}")
-            _record(book, edit, by, reading)
+            _record(book, edit, markers[table.path], reading)
         SHEET_ROWS.save(book.connection, assignment, {k: r for k, r in rows.items() if r.ever_read})
-    record_penalties(course, assignment)
+        record_penalties(book)
     return reading
+
+
+def _marker(course: Course, assignment: str, path: Path, name: str | None) -> By:
+    folder = course.relative(sheet_folder(course, assignment))
+    sheet = course.relative(path).removeprefix(f"{folder}/")
+    return By(name or f"{login_name()} ({sheet})", f"the sheet {sheet}")
 
 
 def _known_rows(book: Book, tables: list[Table]) -> dict[str, SheetRow]:
@@ -96,35 +99,35 @@ def _edits(book: Book, rows: dict[str, SheetRow], tables: list[Table]) -> list[t
 
 
 def _record(book: Book, edit: Edit, by: By, reading: Reading) -> None:
-    row, replaced = edit.row, None
+    row, knowing = edit.row, same_mark(edit.row.printed.mark, None)
     work = book.load([row.student]).get(row.student)
     if work and row.question in work.marks and row.answer_digest in work.digests(row.question):
-        replaced = row_for(row.student, work.marks[row.question]).printed.mark
-        _count(edit, work.marks[row.question], by, reading)
+        knowing = _count(edit, work.marks[row.question], by, reading)
     else:
         reading.set_aside.append(
             f"{edit.where}: the answer has changed since the sheet was made. It is {row.student}'s."
         )
     actions: list[Action] = []
     if edit.mark is not None:
-        knowing = same_mark(row.printed.mark, replaced)
         actions.append(SetMark(edit.mark, None, book.layout.points.get(row.question), knowing))
     if edit.comment is not None:
         actions.append(SetComment(edit.comment))
     book.record(Decision(a, by, row.student, row.question, row.answer_digest) for a in actions)
 
 
-def _count(edit: Edit, now: Mark, by: By, reading: Reading) -> None:
+def _count(edit: Edit, now: Mark, by: By, reading: Reading) -> bool:
+    """Add what an edit changes to the reading. Returns whether its sheet showed today's mark."""
     before, whose = row_for(edit.row.student, now).printed, f"It is {edit.row.student}'s answer."
+    knowing = same_mark(edit.row.printed.mark, before.mark)
     if edit.mark is not None and not same_mark(edit.mark, before.mark):
         reading.marks += 1
         if before.mark is not None:
             line = f"{edit.where}: {points(before.mark)} became {points(edit.mark)}. {whose}"
-            seen = same_mark(edit.row.printed.mark, before.mark)
-            if now.marked_by and now.marked_by.by.who != by.who and not seen:
+            if now.marked_by and now.marked_by.by.who != by.who and not knowing:
                 line += f" This is a conflict between {now.marked_by.by.who} and {by.who}."
             reading.replaced.append(line)
     if edit.comment is not None and not same_text(edit.comment, before.comment):
         reading.comments += 1
         if before.comment:
             reading.replaced.append(f'{edit.where}: the comment was "{before.comment}". {whose}')
+    return knowing
