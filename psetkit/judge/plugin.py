@@ -40,7 +40,7 @@ class HiddenTests:
         self._working_folder = Path.cwd()
         self._shares: dict[pytest.Item, float] = {}
         self._student: Student | None = None
-        self._givens: dict[str, Any] = {}
+        self._edition = spec.editions[0].edition
 
     def collect_and_serve(self) -> None:
         """Start pytest, which returns when the last job is done."""
@@ -83,7 +83,7 @@ class HiddenTests:
     def run(self, cell_id: str, points: float, session: Session, edition: Edition) -> Verdict:
         """Run one check cell's tests on a student's process."""
         self._student = student = Student(session, edition.options)
-        self._givens = edition.values()
+        self._edition = edition
         session.asked.clear()
         outcomes = []
         for item in self.by_cell[cell_id]:
@@ -106,7 +106,7 @@ class HiddenTests:
     @pytest.fixture(name="givens")
     def givens_fixture(self) -> dict[str, Any]:
         """The givens of that student's edition."""
-        return self._givens
+        return self._edition.values()
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_load_initial_conftests(self) -> None:

@@ -14,6 +14,7 @@ from psetkit.marking.wording import shown
 
 T = TypeVar("T")
 Test = Callable[..., None]
+_Outcomes = tuple[bool, ...]  # whether each input of a search has failed
 
 MOST_SHRINKING_TRIES = 60
 
@@ -28,27 +29,40 @@ class Examples(list[T]):
     def __init__(self, strategy: st.SearchStrategy[T], count: int) -> None:
         self._strategy, self._count = strategy, count
         self._search(self.append, [Phase.generate])
+        # Hypothesis is slow to propose, and what it proposes depends only on which inputs failed.
+        self._proposals: dict[_Outcomes, T] = {}
+        self._ends: set[_Outcomes] = set()
 
     def simplest(self, failing: int, fails: Callable[[T], bool]) -> T:
         """The simplest input found that `fails`, given the place of the first draw that does."""
-        best, tries = self[failing], -failing - 1
+        best, outcomes = self[failing], (*[False] * failing, True)
+
+        def try_out(example: T) -> bool:
+            nonlocal best, outcomes
+            self._proposals[outcomes], failed = example, False
+            with suppress(Exception):  # That is another failure than the one being explained.
+                failed = fails(example)
+            best, outcomes = example if failed else best, (*outcomes, failed)
+            return failed
 
         def attempt(example: T) -> None:
-            nonlocal best, tries
-            tries += 1
-            # The same seed repeats the draws, whose outcomes are known up to the failing one.
-            if tries < 0:
-                return
-            if tries > MOST_SHRINKING_TRIES:
-                raise _Enough
-            if tries == 0 or fails(example):
-                best = example if tries else best
+            # The same seed repeats the inputs whose outcomes are known.
+            if (failed := next(known, None)) is None:
+                if len(outcomes) > failing + MOST_SHRINKING_TRIES:
+                    raise _Enough
+                failed = try_out(example)
+            if failed:
                 raise AssertionError
 
-        if failing > 0:  # The first draw is the simplest of all.
-            # The mark is already settled, so nothing that happens here may change it.
-            with suppress(Exception, Halted, _Enough):
-                self._search(attempt, [Phase.generate, Phase.shrink])
+        # The mark is already settled, so nothing that happens here may change it.
+        with suppress(Halted):
+            while outcomes in self._proposals:
+                try_out(self._proposals[outcomes])
+            if failing > 0 and outcomes not in self._ends:  # The first draw is the simplest of all.
+                known = iter(outcomes)
+                with suppress(Exception, _Enough):
+                    self._search(attempt, [Phase.generate, Phase.shrink])
+                self._ends.add(outcomes)
         return best
 
     def _search(self, attempt: Callable[[T], None], phases: Iterable[Phase]) -> None:

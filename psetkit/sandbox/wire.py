@@ -23,15 +23,18 @@ HEADER_BYTES = 4
 MAX_MESSAGE_BYTES = 32 * 2**20
 MAX_DECODED_BYTES = 8 * MAX_MESSAGE_BYTES
 MAX_NESTING = 50
+_ENCODER = msgpack.Encoder()
 _ARRAY_KINDS = "biufcmM"
 _ARRAY_TYPE = re.compile(rf"[<>|][{_ARRAY_KINDS}]\d\d?(\[\w+\])?")
 _COLLECTIONS: dict[str, type] = {"list": list, "tuple": tuple, "set": set, "frozenset": frozenset}
 
 
-def frame(message: object) -> bytes:
+def frame(message: object) -> bytearray:
     """A message as it is sent: its length, then its body."""
-    body = msgpack.encode(message)
-    return len(body).to_bytes(HEADER_BYTES) + body
+    framed = bytearray()
+    _ENCODER.encode_into(message, framed, HEADER_BYTES)  # Large arrays are copied only once.
+    framed[:HEADER_BYTES] = (len(framed) - HEADER_BYTES).to_bytes(HEADER_BYTES)
+    return framed
 
 
 def is_a(value: object, module: str, kind: str) -> bool:

@@ -96,6 +96,8 @@ def _environment(home: Path, records: Path) -> dict[str, str]:
         **{f"{library}_NUM_THREADS": "1" for library in _ONE_THREAD},
         "OMP_THREAD_LIMIT": "1",
         "JOBLIB_MULTIPROCESSING": "0",
+        # Students have no GPU. Once torch has trained beside one, it cannot train in a fork.
+        "CUDA_VISIBLE_DEVICES": "",
         "HOME": str(home),
         "XDG_CACHE_HOME": str(records / "cache"),
         "USER": "student",

@@ -25,6 +25,10 @@ MOST_FAILURES = 200
 _OUR_FRAMES = (f"{os.sep}IPython{os.sep}", f"{os.sep}psetkit{os.sep}sandbox{os.sep}")
 
 
+def _is_ours(filename: str) -> bool:
+    return any(folder in filename for folder in _OUR_FRAMES)
+
+
 class Shell(InteractiveShell):
     """Runs a cell statement by statement, and notes each one that fails."""
 
@@ -78,6 +82,11 @@ class Shell(InteractiveShell):
         """The judge has done this already, and kept the numbers of the lines."""
         return raw_cell if raw_cell is self._python else str(super().transform_cell(raw_cell))
 
+    def should_run_async(self, raw_cell: str, **options: Any) -> bool:
+        """IPython compiles each cell a second time to find out."""
+        may_wait = "await" in raw_cell or "async" in raw_cell
+        return may_wait and bool(super().should_run_async(raw_cell, **options))
+
     async def run_ast_nodes(
         self, nodelist: list[ast.stmt], cell_name: str, *args: Any, **options: Any
     ) -> bool:
@@ -128,8 +137,10 @@ class Shell(InteractiveShell):
             lines = error._render_traceback_()
         else:
             depth = 0 if isinstance(error, SyntaxError) else SHOWN_FRAMES
-            frames = traceback.extract_tb(error.__traceback__, limit=-depth)
-            own = [f for f in frames if not any(ours in f.filename for ours in _OUR_FRAMES)]
+            trace = error.__traceback__
+            while trace and _is_ours(trace.tb_frame.f_code.co_filename):
+                trace = trace.tb_next  # Extracting a frame reads its file.
+            own = [f for f in traceback.extract_tb(trace, -depth) if not _is_ours(f.filename)]
             for frame in own:
                 frame.filename = self._short_name(frame.filename)
             lines = traceback.format_list(own) + traceback.format_exception_only(error)

@@ -19,6 +19,10 @@ import pandas as pd
 table = pd.DataFrame({"a": [0.5]}).sort_index().map(str)
 repr(table), table.to_html()
 """,
+    "sklearn.linear_model": """
+from sklearn.linear_model import Ridge
+Ridge().fit([[0], [1]], [0, 1]).predict([[0]])
+""",
     # An optimiser imports some 800 modules, which takes longer than grading most notebooks.
     "torch": """
 import torch
