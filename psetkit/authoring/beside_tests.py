@@ -14,8 +14,8 @@ from typing import Any
 from psetkit.authoring.names import names_needed
 from psetkit.authoring.source import Source
 from psetkit.base.errors import PsetError
-from psetkit.marking.known import Known
 from psetkit.model.code import names_defined
+from psetkit.model.known import Known
 from psetkit.model.notebook import carries_points, grade_id, grading
 
 

@@ -55,7 +55,7 @@ class Autograder:
             packages=manifest.packages,
             preload=manifest.preload,
             slow_imports=manifest.slow_imports,
-            givens=spec.editions[0].edition.values(),
+            givens=spec.editions[0].edition.givens,
             limits=manifest.limits,
             confined=True,
             trusted=trusted,

@@ -149,7 +149,7 @@ def sandbox_setup(course: "Course", assignment: str, spec: AssignmentSpec) -> Sa
         packages=course_packages(course, assignment, spec),
         preload=course.settings.preload.get(assignment, ""),
         slow_imports=course.settings.slow_imports.get(assignment, []),
-        givens=spec.editions[0].edition.values(),
+        givens=spec.editions[0].edition.givens,
         limits=course.limits,
         confined=not course.settings.unconfined,
         course_paths=[str(path) for path in (course.root, *outside)],

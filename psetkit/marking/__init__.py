@@ -1,12 +1,13 @@
 """What hidden tests import. `docs/hidden-tests.md` is the guide."""
 
 from psetkit.marking.cases import examples, for_all
-from psetkit.marking.known import Known, printed, right, written, wrong
+from psetkit.marking.known import printed, right, written, wrong
 from psetkit.marking.objects import Handle
 from psetkit.marking.plots import Curve, Plot
 from psetkit.marking.student import Student
 from psetkit.marking.tolerance import accepts, agrees
 from psetkit.marking.verdict import PER_CENT, PER_CENT_CREDIT, Misconception, Wrong
+from psetkit.model.known import Known
 
 __all__ = [
     "PER_CENT",

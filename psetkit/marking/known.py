@@ -1,21 +1,9 @@
 """Known answers: they prove the hidden tests at release, and make up a synthetic class."""
 
-from dataclasses import dataclass
 from textwrap import dedent
-from typing import Literal
 
 from psetkit.marking.verdict import Misconception
-
-
-@dataclass(frozen=True)
-class Known:
-    """`cell` is the answer cell's id. Code replaces the solution's lines for the same names."""
-
-    cell: str
-    text: str
-    kind: Literal["right", "wrong", "written", "printed"]
-    says: str = ""
-    earns: float | None = None
+from psetkit.model.known import Known
 
 
 def right(cell: str, code: str) -> Known:

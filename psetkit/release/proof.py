@@ -1,6 +1,6 @@
 """Running one edition of a set before it is released."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import chain, cycle
 from typing import NamedTuple
 
@@ -12,7 +12,8 @@ from psetkit.base.text import count
 from psetkit.judge.jobs import Fault, Graded, ProofRun
 from psetkit.judge.pool import Judges, core_count, start_judges
 from psetkit.judge.spec import AssignmentSpec
-from psetkit.marking.known import Known
+from psetkit.model.known import Known
+from psetkit.model.code import imports
 from psetkit.model.edition import Edition
 from psetkit.model.notebook import (
     Cell,
@@ -43,11 +44,12 @@ class _Batch(NamedTuple):
 class Proof:
     """`problems` are faults of the set. `objections` may be faults of this draw alone."""
 
-    def __init__(self, source: Source, built: dict[str, Built], known: list[Known]) -> None:
+    def __init__(self, source: Source, built: dict[str, Built]) -> None:
         self.problems: list[str] = []
         self.objections: list[str] = []
         self.earnings: list[str] = []
-        self._source, self._known = source, known
+        self._source = source
+        self._known: list[Known] = []
         self._blank, self._with_claims, self._solved = {}, {}, {}
         for name, stages in built.items():
             cells = self._annotated(stages)
@@ -55,18 +57,22 @@ class Proof:
             self._with_claims[name] = trials.solved_cells(cells, stages)
             self._solved[name] = trials.without_claims(self._with_claims[name])
 
-    def run(self, spec: AssignmentSpec, *, is_new_draw: bool) -> None:
+    def run(self, spec: AssignmentSpec, read_known: Callable[[], list[Known]], *, is_new_draw: bool) -> None:
         """Run the solution, the blank, the known answers and nonsense."""
         cells = [cell for cells in self._with_claims.values() for cell in cells]
         if not any(carries_points(cell) or Tag.CLAIM in tags(cell) for cell in cells):
             return
         answer_ids = {grade_id(cell) for cell in cells if role(cell) == Role.ANSWER}
-        for cell_id in dict.fromkeys(a.cell for a in self._known if a.cell not in answer_ids):
-            self.problems.append(f"A known answer names {cell_id}, which is not an answer cell.")
         course, assignment = self._source.course, self._source.assignment
         edition = spec.editions[0].edition
-        jobs, short_runs = 2 + len(answer_ids), bool(self._source.only)
+        jobs = 2 + len(answer_ids)
+        used = {name for cell in cells if is_code(cell) for name in imports(cell["source"])}
+        slow = course.settings.slow_imports.get(assignment, ())
+        short_runs = bool(self._source.only) and used.isdisjoint(slow)
         with start_judges(course, assignment, spec, jobs, trusted=True, short_runs=short_runs) as judges:
+            self._known = read_known()
+            for cell_id in dict.fromkeys(a.cell for a in self._known if a.cell not in answer_ids):
+                self.problems.append(f"A known answer names {cell_id}, which is not an answer cell.")
             # A draw that fails here is spared the rest. Known answers rest on the solution too.
             self._prove_solution(
                 judges,

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import chdir, closing, contextmanager
+from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -24,6 +25,7 @@ from psetkit.judge.data_files import among_files
 from psetkit.judge.proved import Circumstances
 from psetkit.judge.released import released_spec
 from psetkit.judge.spec import AssignmentSpec
+from psetkit.model.known import Known
 from psetkit.model.edition import Edition
 from psetkit.release.editions import draws, earlier_editions, settled_edition
 from psetkit.release.lint import lint_release, lint_source
@@ -53,8 +55,7 @@ def release(course: Course, assignment: str, *, record: bool = True) -> list[str
 
 def prove_only(course: Course, assignment: str, questions: Sequence[str]) -> list[str]:
     """Prove some questions, and write nothing. Returns what to tell the author."""
-    # Warming up for the whole set, or drawing a new edition, would take longer than the proof.
-    course.settings.preload.pop(assignment, None)
+    # Drawing a new edition would take longer than the proof.
     if course.settings.edition not in History.load(course, assignment).draws:
         course.settings.edition = None
     with _proved(course, assignment, questions) as proved:
@@ -79,8 +80,12 @@ class _Release:
         fill_folder(scratch, stubs)
         self.support = source.support | {name: scratch / name for name in stubs}
         self.tests = self.course.tests(self.assignment)
+
+    @cached_property
+    def known(self) -> list[Known]:
+        """The known answers. They are first read while the judges start."""
         with among_files(self.tests, self.support):
-            self.known = known_answers(source)
+            return known_answers(self.source)
 
     def prove(self) -> None:
         """Prove the settled edition, or draw until one passes."""
@@ -154,8 +159,8 @@ class _Release:
         if source.only:
             spec = replace(spec, test_files=[path.name for path in files_of_questions(source)])
         self._refuse(list(lint_release(source, self.built, spec)))
-        self.proof = Proof(source, self.built, self.known)
-        self.proof.run(spec, is_new_draw=is_new_draw)
+        self.proof = Proof(source, self.built)
+        self.proof.run(spec, lambda: self.known, is_new_draw=is_new_draw)
 
     def _refuse(self, problems: list[str]) -> None:
         if problems:

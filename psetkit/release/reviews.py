@@ -7,7 +7,7 @@ from itertools import islice
 
 from psetkit.authoring.roles import Tag, how_to_mark, place, tags
 from psetkit.judge.jobs import Graded
-from psetkit.marking.known import Known
+from psetkit.model.known import Known
 from psetkit.model.notebook import Cell, Role, carries_points, notes, parse_notebook, role
 from psetkit.model.result import CellResult
 from psetkit.release.trials import LATER_ANSWER

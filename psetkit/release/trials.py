@@ -10,7 +10,7 @@ from psetkit.authoring.names import defined_by, needed_by
 from psetkit.authoring.outline import starts_part
 from psetkit.authoring.roles import Tag, tags
 from psetkit.authoring.variants import with_answer
-from psetkit.marking.known import Known
+from psetkit.model.known import Known
 from psetkit.model.code import is_placeholder, names_bound, names_defined, names_read, statements
 from psetkit.model.edition import Edition
 from psetkit.model.notebook import (

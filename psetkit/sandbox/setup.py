@@ -9,9 +9,11 @@ LANDLOCK = "Landlock"
 
 @dataclass(frozen=True)
 class HeadStart:
-    """What a template can do before the course has been read: make its shell, and import."""
+    """What a template does first. It can be remembered, and done before the course is read."""
 
     modules: list[str]
+    preload: str
+    givens: dict[str, str]  # as Python literals
     limits: Limits
 
 
@@ -23,7 +25,7 @@ class SandboxSetup:
     packages: list[str]
     preload: str
     slow_imports: list[str]  # libraries that answers use, loaded when the first run asks for them
-    givens: dict[str, object]
+    givens: dict[str, str]
     limits: Limits
     confined: bool
     course_paths: list[str]  # the course's folder, and any part of it that is kept elsewhere
@@ -39,7 +41,7 @@ class SandboxSetup:
     @property
     def head_start(self) -> HeadStart:
         """The part of this setup that an early template needs."""
-        return HeadStart(self.modules, self.limits)
+        return HeadStart(self.modules, self.preload, self.givens, self.limits)
 
     @property
     def private_paths(self) -> list[str]:

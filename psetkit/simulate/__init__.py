@@ -15,8 +15,8 @@ from psetkit.base.files import write_whole
 from psetkit.course import Course
 from psetkit.course.releases import require_release
 from psetkit.judge.data_files import among_files
-from psetkit.marking.known import Known
 from psetkit.model.edition import Edition
+from psetkit.model.known import Known
 from psetkit.model.notebook import Cell, grade_id, grading, is_code
 
 PREFIX = "synthetic-"

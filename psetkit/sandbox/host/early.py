@@ -1,7 +1,7 @@
 """Starting the template on a second core while the command is still importing nbgrader.
 
-What to import is remembered from the assignment's last run. A template that turns out to have
-imported anything else is thrown away, so a score never depends on that memory.
+What to import and preload is remembered from the assignment's last run. A template that turns out
+to have done anything else is thrown away, so a score never depends on that memory.
 """
 
 import os

@@ -32,7 +32,7 @@ _ONE_THREAD = ("OMP", "OPENBLAS", "MKL", "NUMEXPR")
 
 
 class TemplateProcess:
-    """A new interpreter that only imports until `configure`. It ends with `close`, or with us."""
+    """A new interpreter that only warms up until `configure`. It ends with `close`, or with us."""
 
     def __init__(self, start: HeadStart, records: Path) -> None:
         if not hasattr(os, "fork"):

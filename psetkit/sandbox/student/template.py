@@ -146,6 +146,7 @@ def _serve(control: Connection) -> None:
     limits = start.limits
     shell = Shell.start(Outputs(limits.output_kb * 1024, limits.notebook_output_mb * MB))
     import_all(start.modules)
+    preload_problem = run_preload(start.preload, start.givens)
     setup = _receive_setup(control)
     template = Template(control, setup, shell)
     report = template.confinement.choose_method() if setup.confined else ConfinementReport("", [])
@@ -153,7 +154,7 @@ def _serve(control: Connection) -> None:
     if setup.confined and not (report.method or setup.trusted):
         return
     try:
-        control.send(run_preload(setup.preload, setup.givens))
+        control.send(preload_problem)
         template.start_judge()
         template.prepare_for_students()
         template.fork_students()

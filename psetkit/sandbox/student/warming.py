@@ -4,6 +4,7 @@ import importlib
 import sys
 from contextlib import suppress
 
+from psetkit.model.edition import Edition
 from psetkit.sandbox.student.shell import Shell
 
 # By library, a cell that loads what its first use would. None draws a random number.
@@ -40,10 +41,10 @@ def import_all(modules: list[str]) -> None:
             importlib.import_module(module)
 
 
-def run_preload(preload: str, givens: dict[str, object]) -> str:
+def run_preload(preload: str, givens: dict[str, str]) -> str:
     """Returns what went wrong in the course's preload, which costs only speed."""
     try:
-        exec(preload, dict(givens))
+        exec(preload, Edition(givens).values())
     except Exception as error:
         return f"{type(error).__name__}: {error}"
     return ""
