@@ -1,6 +1,7 @@
 """Grading a synthetic class, beside stock nbgrader and Otter."""
 
 import os
+import shutil
 import subprocess
 import sys
 from functools import partial
@@ -42,34 +43,45 @@ def code_and_tests(course: Path, assignment: str) -> float:
     return sum(result.work_seconds for result in results if result) / CORES
 
 
+def peers_seconds(course: Path, assignment: str, no_otter: bool) -> list[float]:
+    """The class's time in stock nbgrader, as one process and as two, and in Otter."""
+    size, for_stock, for_otter = CLASSES[assignment]
+    if not for_stock:
+        return []
+    once = peers.start_up(course)
+    stock = partial(peers.stock, course, assignment, peers.sample(course, for_stock))
+    otter = partial(peers.otter, course, assignment, peers.sample(course, for_otter))
+    seconds = [
+        peers.for_class(size, for_stock, once, stock),
+        peers.for_class(size, for_stock, once, partial(stock, processes=2)),
+    ]
+    return seconds if no_otter else [*seconds, peers.for_class(size, for_otter, 0, otter)]
+
+
 def side_by_side(released: dict[str, Path], seed: int, no_otter: bool) -> None:
     floors = ["| Class | psetkit | Cells alone | Code and tests |", "|---|---|---|---|"]
     print("| Class | psetkit | Stock nbgrader | Stock, two processes | `otter run` |")
     print("|---|---|---|---|---|")
     for assignment, folder in released.items():
-        size, for_stock, for_otter = CLASSES[assignment]
+        size = CLASSES[assignment][0]
         course = with_class(folder, assignment, size, seed)
         if assignment in WITH_PLOTS:
             save_outputs(course, assignment)
-        ours = timed(course, ["psetkit", "grade", assignment])
+        again = Path(shutil.copytree(course, course.with_name("again")))
+        grade = ["psetkit", "grade", assignment]
+        # Before and after the peers, so that a drift in the machine's speed favours neither.
+        before = timed(course, grade)
+        theirs = peers_seconds(course, assignment, no_otter)
+        ours = (before + timed(again, grade)) / 2
         start = f"| {assignment}, {size} students | {ours:.1f} s |"
         least = (floor(course, assignment) for floor in (cells_alone, code_and_tests))
         floors.append(start + "".join(f" {s:.1f} s (we take {ours / s:.2f}×) |" for s in least))
-        if not for_stock:
+        if not theirs:
             continue
-        once = peers.start_up(course)
-        stock = partial(peers.stock, course, assignment, peers.sample(course, for_stock))
-        otter = partial(peers.otter, course, assignment, peers.sample(course, for_otter))
-        theirs = [
-            peers.for_class(size, for_stock, once, stock),
-            peers.for_class(size, for_stock, once, partial(stock, processes=2)),
-        ]
-        if not no_otter:
-            theirs.append(peers.for_class(size, for_otter, 0, otter))
         rows = {start: ours}
         if assignment in WITH_PLOTS:
             unrun = with_class(folder, assignment, size, seed)
-            slower = timed(unrun, ["psetkit", "grade", assignment])
+            slower = timed(unrun, grade)
             rows[f"| The same, with no saved outputs | {slower:.1f} s |"] = slower
         for row, seconds in rows.items():
             print(row + "".join(f" {s:.0f} s ({s / seconds:.1f}×) |" for s in theirs), flush=True)

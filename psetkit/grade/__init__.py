@@ -126,7 +126,7 @@ class _Grader:
                 self.course, self.assignment, self.spec, len(waiting), short_runs=short_runs
             ) as judges,
         ):
-            check_solution(self.course, self.assignment, self.spec, judges)
+            check_solution(self.course, self.assignment, self.grader_digest, judges)
             for done, (submission, outcome) in enumerate(judges.map(waiting), 1):
                 if isinstance(outcome, Fault):
                     self.run.faults[submission.student] = outcome.message

@@ -9,19 +9,16 @@ from psetkit.course import Course
 from psetkit.judge.jobs import Fault, Submission
 from psetkit.judge.pool import Judges
 from psetkit.judge.proved import Circumstances
-from psetkit.judge.spec import AssignmentSpec
 from psetkit.model.notebook import dump_notebook
 
 NAME = "the solution"
 LOSSES_SHOWN = 5
 
 
-def check_solution(course: Course, assignment: str, spec: AssignmentSpec, judges: Judges) -> None:
+def check_solution(course: Course, assignment: str, grader_digest: str, judges: Judges) -> None:
     """Stop if the solution loses a point with today's machine, packages and tests."""
-    now, proved = (
-        Circumstances.present(course, assignment, spec),
-        Circumstances.last_proved(course, assignment),
-    )
+    now = Circumstances.present(course, assignment, grader_digest)
+    proved = Circumstances.last_proved(course, assignment)
     if (now.grader, now.tests) != (proved.grader, proved.tests):
         from psetkit.authoring.solved import solved_release  # It brings in all of the release.
 
@@ -33,9 +30,8 @@ def check_solution(course: Course, assignment: str, spec: AssignmentSpec, judges
         with tempfile.TemporaryDirectory(dir=course.records) as folder:
             fill_folder(Path(folder), contents)
             files = {name: Path(folder, name) for name in contents}
-            _grade(
-                assignment, files, proved.by_question if now.grader == proved.grader else {}, judges
-            )
+            by_question = proved.by_question if now.grader == proved.grader else {}
+            _grade(assignment, files, by_question, judges)
     now.by_question = judges.test_digests()
     now.record_as_proved(course, assignment)
 

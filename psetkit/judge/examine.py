@@ -105,7 +105,10 @@ class Examination:
     def results(self, digests: dict[int, str], *, ran: bool = True) -> dict[int, CellResult]:
         """By position, the result of each cell with points, given its answer's digest."""
         told = self.file_repairs() or self.repairs() or self.flags()
-        uneventful = not (told or self._reconsidered or self._run.session.was_stopped)
+        session = self._run.session
+        uneventful = not (
+            told or self._reconsidered or session.was_stopped or session.module_lacked_a_name
+        )
         results = {}
         for position, cell in enumerate(self._cells):
             if not carries_points(cell):

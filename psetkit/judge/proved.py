@@ -11,8 +11,6 @@ import msgspec
 from psetkit.base.files import digest_text, write_whole
 from psetkit.course import Course
 from psetkit.course.digests import tests_digest
-from psetkit.judge.fingerprint import grader_digest
-from psetkit.judge.spec import AssignmentSpec
 
 
 class Circumstances(msgspec.Struct):
@@ -23,11 +21,10 @@ class Circumstances(msgspec.Struct):
     by_question: dict[str, str] = {}
 
     @classmethod
-    def present(cls, course: Course, assignment: str, spec: AssignmentSpec) -> "Circumstances":
+    def present(cls, course: Course, assignment: str, grader_digest: str) -> "Circumstances":
         """Today's, without `by_question`, which only a judge can tell."""
         machine = (platform.node(), platform.release(), platform.machine())
-        grader = digest_text(machine, grader_digest(course, assignment, spec))
-        return cls(grader, tests_digest(course, assignment, []))
+        return cls(digest_text(machine, grader_digest), tests_digest(course, assignment, []))
 
     @classmethod
     def last_proved(cls, course: Course, assignment: str) -> "Circumstances":

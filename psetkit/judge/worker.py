@@ -46,6 +46,7 @@ def serve(setup: SandboxSetup, templates: list[socket.socket]) -> None:
             return
         connections[0].send(tests.digests if tests else {})
         gc.freeze()
+        gc.set_threshold(20_000)  # A job makes many objects, and next to no cycles.
         for index in range(1, len(connections)):
             fork(partial(work, index, tests))
         work(0, tests)

@@ -190,6 +190,7 @@ def is_magic(statement: ast.stmt) -> bool:
     return False
 
 
+@lru_cache(maxsize=256)
 def imports(source: str) -> list[str]:
     """The modules that this code imports. In `from a import b`, `a.b` may be one."""
     return modules_imported(*statements(source)) if "import" in source else []

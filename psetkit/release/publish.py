@@ -22,6 +22,7 @@ from psetkit.course import Course
 from psetkit.course.releases import History
 from psetkit.gradebook.cells import read_masters, record_release
 from psetkit.judge.data_files import among_files
+from psetkit.judge.fingerprint import grader_digest
 from psetkit.judge.proved import Circumstances
 from psetkit.judge.released import released_spec
 from psetkit.judge.spec import AssignmentSpec
@@ -112,7 +113,8 @@ class _Release:
         fill_folder(course.release(assignment), files)
         if record and total(self.source.cells):
             spec = released_spec(course, assignment, read_masters(course, assignment))
-            Circumstances.present(course, assignment, spec).record_as_proved(course, assignment)
+            grader = grader_digest(course, assignment, spec)
+            Circumstances.present(course, assignment, grader).record_as_proved(course, assignment)
         what = f"{assignment}, {_edition_name(course)}, to {course.release(assignment)}."
         warning = stale_exchange(course, assignment)
         done = [f"Wrote {what}", warning] if warning else [f"Released {what}"]

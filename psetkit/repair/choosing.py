@@ -34,8 +34,7 @@ def repair_submission(
         problems.append(f"No notebook was submitted. The files: {', '.join(others[:5]) or 'none'}.")
 
     pieces = [piece for found in submitted.values() for piece in found]
-    texts = {piece.text for piece in pieces}
-    skeleton = max(editions, key=lambda s: sum(squeeze(c["source"]) in texts for c in s.cells))
+    skeleton = _likest_edition(editions, pieces)
     candidates = _sort_files(submitted, skeleton)
     strangers = [name for name in submitted if not any(name in c for c in candidates.values())]
     repaired = {
@@ -45,6 +44,13 @@ def repair_submission(
     if doubt := _edition_doubt(student, pieces, skeleton, skeleton is editions[0]):
         next(iter(repaired.values())).flags.append(Flag("Another edition", doubt))
     return skeleton, repaired
+
+
+def _likest_edition(editions: list[Skeleton], pieces: list[Piece]) -> Skeleton:
+    if len(editions) == 1:
+        return editions[0]
+    texts = {piece.text for piece in pieces}
+    return max(editions, key=lambda s: sum(squeeze(c["source"]) in texts for c in s.cells))
 
 
 def _sort_files(

@@ -24,12 +24,12 @@ _OPENING_LENGTH = 40
 
 def is_untouched(piece: Piece, cell: Cell) -> bool:
     """Whether the piece is empty, or is the released cell but for spacing that means nothing."""
-    released = released_source(cell)
+    if piece.source == (released := released_source(cell)):
+        return True
     if piece.text != squeeze(released):
         return not piece.text
     # In code, indentation and the spaces within quotes do mean something.
-    is_respaced_code = is_code(cell) and piece.is_code and piece.source != released
-    return not is_respaced_code or _meaning(piece.source) == _meaning(released)
+    return not (is_code(cell) and piece.is_code) or _meaning(piece.source) == _meaning(released)
 
 
 def _meaning(source: str) -> list[str]:

@@ -72,3 +72,17 @@ def test_credit_rises_smoothly_with_a_measure(notebook, score, credit, advice):
 
 def test_a_measure_that_is_no_number_earns_nothing(notebook):
     assert notebook("").credit(lambda s: s.check_measure("Share", math.nan, {0: 0, 1: 1})) == 0
+
+
+def test_a_search_does_not_depend_on_whose_came_before():
+    def searched(drawn, limit):
+        tried = []
+        first = next(at for at, number in enumerate(drawn) if number > limit)
+        return drawn.simplest(first, lambda n: tried.append(n) or n > limit), tried
+
+    numbers = st.integers(0, 1000)
+    shared = examples(numbers)
+    for limit in (17, 400, 17, 18, 401, 400):
+        simplest, tried = searched(shared, limit)
+        assert simplest == limit + 1
+        assert (simplest, tried) == searched(examples(numbers), limit)

@@ -1,4 +1,4 @@
-"""Cells that decide nothing are not run, and the student's plots are still shown."""
+"""Cells that decide nothing are not run, and the student's outputs are still shown."""
 
 import base64
 
@@ -13,6 +13,11 @@ plt.figure(figsize=(1, 1))
 plt.plot(curve)
 plt.show()
 """
+DEMONSTRATION = """
+with selfcheck.once_answered("1"):
+    print("Computed:", area(statistics.NormalDist(5).samples(1)[0]) > 0)
+"""
+NEXT_DRAW = "import random\nprint('Drawn:', random.random())"
 ONE_PIXEL = (
     "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk"
     "+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg=="
@@ -25,6 +30,8 @@ def after_run_all(notebook):
         cell["execution_count"] = count
     saved = {"output_type": "display_data", "data": {"image/png": ONE_PIXEL}, "metadata": {}}
     cell_of(notebook, "drawing")["outputs"] = [saved]
+    printed = {"output_type": "stream", "name": "stdout", "text": ["Saved: ", "<b>True</b>"]}
+    cell_of(notebook, "demonstration")["outputs"] = [printed]
     return notebook
 
 
@@ -32,13 +39,17 @@ def after_run_all(notebook):
 def graded(released_starter, tmp_path_factory):
     kit = released_starter.copy(tmp_path_factory.mktemp("idle") / "course")
     source = kit.source()
-    cell_of(source, "set-up")["source"] += "\nimport matplotlib.pyplot as plt"
+    cell_of(source, "set-up")["source"] += "\nimport matplotlib.pyplot as plt, statistics"
+    insert_after(source, "q1", code_cell(DEMONSTRATION.strip()) | {"id": "demonstration"})
     kit.save_source(insert_after(source, "q1", code_cell(DRAWING.strip()) | {"id": "drawing"}))
     kit.psetkit("release")
     stale = after_run_all(kit.solved())
     cell_of(stale, "q1-answer")["execution_count"] = 99
-    # The visible check calls `area` last but for the drawing, which calls it three times.
-    leans = {"q1-answer": COUNTS, "q2-answer": "pond = area(RADIUS * (calls[-4:] == [0, 1, 2, 3]))"}
+    # The visible check calls `area`, then the drawing three times, then the demonstration once.
+    leans = {
+        "q1-answer": COUNTS,
+        "q2-answer": "pond = area(RADIUS * (calls[-5:-1] == [0, 1, 2, 3]))",
+    }
     notebooks = {
         "saved": after_run_all(kit.solved()),
         "never_run": kit.solved(),
@@ -47,7 +58,7 @@ def graded(released_starter, tmp_path_factory):
         "leans_on_its_calls": after_run_all(kit.solved(leans)),
     }
     for student, notebook in notebooks.items():
-        kit.submit(student, notebook)
+        kit.submit(student, insert_after(notebook, "q4", code_cell(NEXT_DRAW)))
     kit.psetkit("grade")
     kit.psetkit("feedback")
     return kit
@@ -68,3 +79,24 @@ def test_a_saved_plot_is_shown_without_drawing_it_again(graded):
 def test_a_plot_is_drawn_if_it_may_be_stale_or_an_answer_rests_on_it(graded, student):
     assert len(plot_of(graded, student)) > 500
     assert graded.result(student).automatic_score == 8
+
+
+def printed_by(kit, student, words):
+    [cell] = [cell for cell in kit.autograded(student)["cells"] if words in cell["source"]]
+    [output] = cell["outputs"]
+    return output["text"]
+
+
+def test_a_saved_demonstration_is_shown_as_text_without_running_it(graded):
+    assert printed_by(graded, "saved", "Computed") == "Saved: <b>True</b>"
+    page = next((graded.root / "feedback/saved").rglob("*.html")).read_text()
+    assert "Saved: &lt;b&gt;True" in page
+
+
+@pytest.mark.parametrize("student", ["never_run", "stale", "leans_on_its_calls"])
+def test_a_demonstration_is_run_if_it_may_be_stale_or_leave_a_trace(graded, student):
+    assert printed_by(graded, student, "Computed") == "Computed: True\n"
+
+
+def test_later_cells_draw_the_same_numbers_whether_it_is_run_or_not(graded):
+    assert printed_by(graded, "saved", "Drawn") == printed_by(graded, "never_run", "Drawn")

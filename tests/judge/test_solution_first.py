@@ -74,3 +74,22 @@ def test_the_solution_is_graded_only_when_its_proof_is_lost_or_stale(kit, monkey
     kit.psetkit("grade", "--force")
     assert len(calls) == 1
     assert list(kit.scores()) == ["ada"]
+
+
+def test_after_a_change_to_one_test_the_solution_is_run_only_that_far(kit, tmp_path):
+    trace, source = tmp_path / "reached the last answer", kit.source()
+    cell_of(source, "q4-answer")["source"] = cell_of(source, "q4-answer")["source"].replace(
+        "### END", f"open({str(trace)!r}, 'w').close()\n### END"
+    )
+    kit.submit("ada", kit.solved())
+    kit.save_source(source)
+    kit.configure("c.PsetKit.unconfined = True")
+    kit.psetkit("release")
+    kit.psetkit("grade")
+    trace.unlink()
+    tests = kit.root / "grader_tests/circles/test_answers.py"
+    tests.write_text(tests.read_text().replace("no depth", "no thickness"))
+    assert "Graded 1" in kit.psetkit("grade").out and not trace.exists()
+    tests.write_text(tests.read_text().replace('"doubling", "B"', '"doubling", "A"'))
+    assert "Question 3" in kit.psetkit("grade", ok=False).err
+    assert kit.scores()["ada"]["q3"] == 1

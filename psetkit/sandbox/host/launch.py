@@ -29,6 +29,16 @@ main()
 # These say how to run the installed libraries. Nothing else of the TA's environment is passed on.
 _INHERITED = ("LD_LIBRARY_PATH", "PYTHONPATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
 _ONE_THREAD = ("OMP", "OPENBLAS", "MKL", "NUMEXPR")
+_MALLOC = {
+    "arena_max": 2,
+    # Freed arrays are kept for the next ones. Fresh pages would each cost a fault.
+    "mmap_threshold": 32 * MB,
+    "trim_threshold": 128 * MB,
+    # A heap that grows in huge pages is quicker to fork.
+    "hugetlb": 1,
+    "top_pad": 8 * MB,
+    "mxfast": 0,  # Fast bins slow down the aligned blocks that torch asks for at every step.
+}
 
 
 class TemplateProcess:
@@ -105,12 +115,7 @@ def _environment(home: Path, records: Path) -> dict[str, str]:
         "PYTHONUSERBASE": site.getuserbase(),
         "PYTHONHASHSEED": "0",
         "LANG": "C.UTF-8",
-        "MALLOC_ARENA_MAX": "2",
-        # Freed arrays are kept for the next ones. Fresh pages would each cost a fault.
-        "MALLOC_MMAP_THRESHOLD_": str(32 * MB),
-        "MALLOC_TRIM_THRESHOLD_": str(128 * MB),
-        # Fast bins slow down the aligned blocks that torch asks for at every step.
-        "GLIBC_TUNABLES": "glibc.malloc.mxfast=0",
+        "GLIBC_TUNABLES": ":".join(f"glibc.malloc.{name}={n}" for name, n in _MALLOC.items()),
         "MPLBACKEND": "module://matplotlib_inline.backend_inline",
         "NBGRADER_EXECUTION": "autograde",
         "PIP_NO_INDEX": "1",

@@ -54,6 +54,8 @@ class Session:
         self.asked: list[str] = []  # the name that each of the hidden tests' requests was about
         self.repairs: list[str] = []
         self.was_stopped = False
+        # After `import a` alone, `a.b` works only if some other code has imported it.
+        self.module_lacked_a_name = False
         # Denials that the code caught, by the cell's position or the name that was asked for.
         self.hidden_denials: dict[int | str, str] = {}
         self.lost_cell: Failure | None = None  # a cell that ran once and was stopped on a replay
@@ -189,6 +191,9 @@ class Session:
         finally:
             self._seconds_left -= process.seconds_charged - before
         self.work_seconds += reply.cpu_seconds
+        self.module_lacked_a_name |= any(
+            str(failure).startswith("AttributeError: module ") for failure in reply.failures
+        )
         for repair in reply.repairs[:MAX_REPAIRS]:
             if len(self.repairs) < MAX_REPAIRS and repair[:300] not in self.repairs:
                 self.repairs.append(repair[:300])
