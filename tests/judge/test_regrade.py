@@ -32,6 +32,8 @@ CLASS = {
     "later": {"q1-answer": "area = lambda r: PI * r * r", "q4-answer": "PI = math.pi"},
     "missing": {"q2-answer": "import no_such_package as x\npond = x.pond"},
 }
+# It draws a random number, and only a full run has to show it.
+DEMONSTRATION = "with selfcheck.once_answered('1'):\n    print(statistics.NormalDist().samples(1))"
 SHAKY = "import random\ndef area(r):\n    return {pi} * r * r + 0 * random.random()\n"
 
 
@@ -55,8 +57,14 @@ def new_advice(kit, rng):
 
 def new_test(kit, rng):
     cell, name = rng.choice(["q2", "q3", "q4"]), rng.choice(["area", "pond", "doubling"])
-    name = "area" if cell == "q2" else name
-    test = f"def test_{rng.randrange(10**6)}(student):\n    student.value({name!r})\n"
+    # A release refuses a test that the blank or nonsense passes.
+    checks = {
+        "area": 'check_function("area", area, [(2,)])',
+        "pond": 'check_number("pond", area(givens["RADIUS"]))',
+        "doubling": 'check_choice("doubling", "B", {})',
+    }
+    check = checks["area" if cell == "q2" else name]
+    test = f"def test_{rng.randrange(10**6)}(student, givens):\n    student.{check}\n"
     edit_tests(kit, "def area(", f'@pytest.mark.cell("{cell}")\n{test}\n\ndef area(')
 
 
@@ -84,7 +92,11 @@ def graded(kit, tmp_path, monkeypatch):
     (kit.site / "shaky.py").write_text(SHAKY.format(pi=3.141592653589793))
     monkeypatch.setenv("PYTHONPATH", str(kit.site))
     monkeypatch.syspath_prepend(kit.site)
-    kit.configure("c.PsetKit.preload = {'circles': 'import shaky'}")
+    kit.configure("c.PsetKit.slow_imports = {'circles': ['shaky']}")
+    source = kit.source()
+    cell_of(source, "set-up")["source"] += "\nimport statistics"
+    kit.save_source(insert_after(source, "q1", code_cell(DEMONSTRATION) | {"id": "shown"}))
+    kit.psetkit("release")
     for student, answers in CLASS.items():
         kit.submit(student, kit.solved(answers))
     kit.submit("slow", insert_after(kit.solved(), "q4", code_cell(BURN)))
