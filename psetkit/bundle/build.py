@@ -25,7 +25,7 @@ from psetkit.course import Course
 from psetkit.course.digests import files_of_tests
 from psetkit.course.releases import support_files
 from psetkit.gradebook.cells import read_masters
-from psetkit.judge.pool import sandbox_setup
+from psetkit.judge.for_course import sandbox_setup
 from psetkit.judge.released import released_spec
 from psetkit.judge.spec import AssignmentSpec
 from psetkit.model.code import imports

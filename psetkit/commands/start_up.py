@@ -2,8 +2,8 @@
 
 import atexit
 import gc
-import importlib
 import sys
+from importlib import import_module
 from importlib.util import find_spec, module_from_spec
 from typing import Any
 
@@ -17,24 +17,26 @@ def start_quickly() -> None:
     atexit.register(gc.freeze)  # Spares the last collection.
     # jsonschema would spend most of a second on this grammar, which nbformat never uses.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
-    _import_by_parts("nbgrader")
+    _import_nbgrader_by_parts()
 
 
-def _import_by_parts(name: str) -> None:
-    """Leave a package's `__init__` until one of its own names is asked for.
+def _import_nbgrader_by_parts() -> None:
+    """Leave nbgrader's `__init__` until one of its own names is asked for.
 
-    nbgrader's loads four server extensions, and with them nbconvert and Jupyter's server.
+    It loads four server extensions, and with them nbconvert and Jupyter's server.
     """
-    spec = find_spec(name)
-    if name in sys.modules or not (spec and (loader := spec.loader)):
+    spec = find_spec("nbgrader")
+    if "nbgrader" in sys.modules or not (spec and (loader := spec.loader)):
         return
-    package = sys.modules[name] = module_from_spec(spec)
+    package = sys.modules["nbgrader"] = module_from_spec(spec)
 
-    def look_up(attribute: str) -> Any:
-        if find_spec(f"{name}.{attribute}"):
-            return importlib.import_module(f"{name}.{attribute}")
-        del vars(package)["__getattr__"]
+    def look_up(name: str) -> Any:
+        if find_spec(f"nbgrader.{name}"):
+            return import_module(f"nbgrader.{name}")
+        vars(package).pop("__getattr__", None)
         loader.exec_module(package)
-        return getattr(package, attribute)
+        return getattr(package, name)
 
-    vars(package)["__getattr__"] = look_up
+    # Its modules read the version while they are being imported.
+    version = import_module("nbgrader._version").__version__
+    vars(package).update(__getattr__=look_up, __version__=version)

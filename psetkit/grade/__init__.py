@@ -23,8 +23,8 @@ from psetkit.gradebook.database import open_book
 from psetkit.gradebook.late import LateRules, record_penalties
 from psetkit.gradebook.work import Work
 from psetkit.judge.fingerprint import grader_digest
+from psetkit.judge.for_course import start_judges
 from psetkit.judge.jobs import Earlier, Fault, Graded, Submission
-from psetkit.judge.pool import start_judges
 from psetkit.judge.released import released_spec
 from psetkit.model.result import Flag, Result
 from psetkit.repair.reading import looks_like_notebook

@@ -120,15 +120,14 @@ def record_penalties(book: Book) -> None:
     connection.execute(update(handed).where(ours, charged).values(late_submission_penalty=None))
     if not rules.is_charged:
         return
-    receipts = RECEIPTS.load(connection, book.assignment)
-    rows = [
-        {"key": work.rows.notebooks[notebook].id, "late_submission_penalty": penalty}
-        for student, work in book.load().items()
-        for notebook, penalty in rules.assess(
-            student, work, receipts.get(student)
-        ).penalties.items()
-        if penalty
-    ]
+    receipts, rows = RECEIPTS.load(connection, book.assignment), []
+    for student, work in book.load().items():
+        penalties = rules.assess(student, work, receipts.get(student)).penalties
+        rows += [
+            {"key": work.rows.notebooks[notebook].id, "late_submission_penalty": penalty}
+            for notebook, penalty in penalties.items()
+            if penalty
+        ]
     if rows:
         connection.execute(update(handed).where(handed.c.id == bindparam("key")), rows)
 

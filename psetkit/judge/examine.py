@@ -142,10 +142,8 @@ class Examination:
             return
         if (idle := self._idle.get(position)) and not (self._tests and self._tests.read_figures):
             cell["outputs"] = saved or []
-            lacks_outputs = shown and not saved
-            self._run_unless_idle(
-                position, not lacks_outputs and self._run.session.settle(idle.uses)
-            )
+            may_skip = bool(saved or not shown) and self._run.session.settle(idle.uses)
+            self._run_unless_idle(position, may_skip)
             return
         revived = self._run.execute(position)
         own = names_defined(cell["source"]) if notes(cell).get("own") else frozenset()

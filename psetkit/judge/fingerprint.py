@@ -9,7 +9,7 @@ from unittest.mock import patch
 
 from psetkit.base.files import digest_files, digest_text, regular_files
 from psetkit.course import Course
-from psetkit.judge.pool import course_packages, shared_folders
+from psetkit.judge.for_course import course_packages, shared_folders
 from psetkit.judge.spec import AssignmentSpec
 from psetkit.sandbox.readable import package_paths
 

@@ -10,7 +10,8 @@ from psetkit.authoring.roles import Tag, tags
 from psetkit.authoring.source import Source
 from psetkit.base.text import count
 from psetkit.judge.jobs import Fault, Graded, ProofRun
-from psetkit.judge.pool import Judges, core_count, start_judges
+from psetkit.judge.pool import Judges
+from psetkit.judge.for_course import core_count, start_judges
 from psetkit.judge.spec import AssignmentSpec
 from psetkit.model.known import Known
 from psetkit.model.code import imports

@@ -8,8 +8,8 @@ from psetkit.authoring.solved import Solved, solve
 from psetkit.authoring.source import Source
 from psetkit.base.errors import PsetError
 from psetkit.course.releases import require_release
+from psetkit.judge.for_course import start_judges
 from psetkit.judge.jobs import Fault, ProofRun
-from psetkit.judge.pool import start_judges
 from psetkit.judge.spec import AssignmentSpec
 from psetkit.model.code import is_placeholder, names_bound, statements
 from psetkit.model.notebook import (

@@ -21,7 +21,7 @@ def test_grading_and_exporting_load_no_server_and_no_converter(kit):
 def test_a_configuration_can_still_use_all_of_nbgrader(kit):
     kit.submit("ada", kit.solved())
     kit.configure(
-        "import nbgrader",
-        "print(nbgrader.plugins.BasePlugin.__name__, nbgrader.__version__.count('.'))",
+        "import nbgrader.server_extensions.formgrader",
+        "print(nbgrader.plugins.BasePlugin.__name__, nbgrader.HERE.name)",
     )
-    assert output_of(kit, "grade")[:2] == ["BasePlugin", "2"]
+    assert output_of(kit, "grade")[:2] == ["BasePlugin", "nbgrader"]

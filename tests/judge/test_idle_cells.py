@@ -100,3 +100,14 @@ def test_a_demonstration_is_run_if_it_may_be_stale_or_leave_a_trace(graded, stud
 
 def test_later_cells_draw_the_same_numbers_whether_it_is_run_or_not(graded):
     assert printed_by(graded, "saved", "Drawn") == printed_by(graded, "never_run", "Drawn")
+
+
+def test_a_demonstration_that_writes_a_file_is_always_run(kit):
+    writes = "with selfcheck.once_answered('1'):\n    print(Path('pi').write_text(str(area(1))))"
+    source = insert_after(kit.source(), "q1", code_cell(writes) | {"id": "demonstration"})
+    kit.save_source(insert_after(source, "q1", code_cell("1") | {"id": "drawing"}))
+    kit.psetkit("release")
+    reads = {"q2-answer": "pond = float(Path('pi').read_text()) * RADIUS**2"}
+    kit.submit("ada", after_run_all(kit.solved(reads)))
+    kit.psetkit("grade")
+    assert kit.result("ada").automatic_score == 8
