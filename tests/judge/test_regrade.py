@@ -29,6 +29,10 @@ CLASS = {
         "q1-answer": "import shaky\narea = lambda r: shaky.area(r)",
         "q2-answer": "import random\npond = random.random()",
     },
+    "seeds": {
+        "q1-answer": "import random\ndef area(r):\n    random.seed(r)\n    return math.pi * r * r",
+        "q2-answer": "pond = random.random()",
+    },
     "later": {"q1-answer": "area = lambda r: PI * r * r", "q4-answer": "PI = math.pi"},
     "missing": {"q2-answer": "import no_such_package as x\npond = x.pond"},
 }

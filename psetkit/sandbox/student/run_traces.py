@@ -16,7 +16,7 @@ _CONSTANTS = (int, float, complex, str, bytes, type(None), type(...), range, np.
 _CHANGES_GLOBALS = {dis.opmap[name] for name in ("STORE_GLOBAL", "DELETE_GLOBAL", "STORE_ATTR")}
 # Through these, a call can leave a trace without touching a global variable.
 _SIDE_DOORS = {"open", "save", "savefig", "dump", "to_csv", "write_text", "rcParams", "environ"}
-_SIDE_DOORS |= {"globals", "setattr", "exec", "random", "seterr", "chdir"}
+_SIDE_DOORS |= {"globals", "setattr", "exec", "seterr", "chdir"}
 
 
 class Chance:
@@ -58,13 +58,14 @@ def _seed_torch(torch: Any) -> None:
 def is_stateless(value: Any, folder: str, seen: set[int]) -> bool:
     """Whether using a value surely changes nothing: a constant, a library, or a function of those.
 
-    `folder` holds the student's modules.
+    `folder` holds the student's modules. Draws from the shared generators do not count, since
+    `Chance` undoes them.
     """
     if id(value) in seen or isinstance(value, _CONSTANTS):
         return True
     seen.add(id(value))
     if isinstance(value, ModuleType):
-        return not _is_own(vars(value), folder) and "random" not in value.__name__
+        return not _is_own(vars(value), folder)
     if isinstance(value, BuiltinFunctionType):
         return isinstance(value.__self__, ModuleType | None)
     if isinstance(value, type):
