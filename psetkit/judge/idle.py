@@ -10,7 +10,7 @@ from psetkit.model.notebook import Cell, Role, is_code, notes, role
 
 # Code with one of these words may change how later cells behave, or write a file for them.
 _LASTING = re.compile(
-    r"\b(import|global|del|random|\w*seed(?=\()|rc|rcParams|use|set_theme|open|chdir"
+    r"\b(import|global|del|random|\w*seed(?=\()|rc|rcParams|use|set_theme|savefig|open|chdir"
     r"|environ|sys|warnings|seterr|set_\w*options?|(save|dump|write|mkdir|makedirs)\w*(?=\()"
     r"|to_(csv|excel|feather|hdf|json|parquet|pickle|sql))\b"
 )

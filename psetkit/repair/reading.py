@@ -14,7 +14,7 @@ from psetkit.model.notebook import seal, squeeze
 MAX_NOTEBOOK_MB = 200
 MAX_CELLS = 2000
 MAX_SOURCE_MB = 10
-MAX_SAVED_PLOT_MB = 1
+MAX_PLOTS_MB = 1
 MAX_SAVED_TEXT = 10_000
 MAX_SAVED_OUTPUTS = 10
 
@@ -118,10 +118,12 @@ def _saved_outputs(outputs: object) -> list[dict[str, Any]]:
     if not isinstance(outputs, list) or len(outputs) > MAX_SAVED_OUTPUTS:
         return []
     saved: list[dict[str, Any]] = []
+    room = MAX_PLOTS_MB * MB
     for output in map(_mapping, outputs):
         picture = _joined(_mapping(output.get("data")).get("image/png"))
         text = _joined(output.get("text")) if output.get("name") == "stdout" else ""
-        if 0 < len(picture) <= MAX_SAVED_PLOT_MB * MB:
+        if 0 < len(picture) <= room:
+            room -= len(picture)
             data = {"image/png": picture}
             saved.append({"output_type": "display_data", "data": data, "metadata": {}})
         elif 0 < len(text) <= MAX_SAVED_TEXT:
