@@ -98,6 +98,11 @@ class Examination:
                 flags.append(flag_for(obstacle, self._run, notes(cell)["label"], grade_id(cell)))
         return list(dict.fromkeys(flags + self._second_answers))
 
+    def may_lack_a_file(self) -> bool:
+        """Whether points were lost for a file that a skipped plot or demonstration may write."""
+        skipped = any(role(self._cells[position]) != Role.CHECK for position in self._skipped)
+        return skipped and any(flag.kind == "Missing file" for flag in self.flags())
+
     def verdicts(self) -> dict[int, Verdict]:
         """By position, what each question that was judged has come to."""
         return {position: judged.verdict for position, judged in self._judged.items()}

@@ -157,6 +157,9 @@ class Grader:
             scored.knows_secrets = not self._tests and bool(self._spec.unreleased)
             if not work.unreadable:
                 scored.walk()
+        if scored.may_lack_a_file():
+            # The walk has used up the saved outputs, so the next one runs those cells.
+            return self._grade_afresh(name, work, files, edition, answers)
         shown = scored
         if scored.knows_secrets and not work.unreadable:
             shown = self._show(cells, files, edition, scored)

@@ -102,8 +102,15 @@ def test_later_cells_draw_the_same_numbers_whether_it_is_run_or_not(graded):
     assert printed_by(graded, "saved", "Drawn") == printed_by(graded, "never_run", "Drawn")
 
 
-def test_a_demonstration_that_writes_a_file_is_always_run(kit):
-    writes = "with selfcheck.once_answered('1'):\n    print(Path('pi').write_text(str(area(1))))"
+@pytest.mark.parametrize(
+    "writing",
+    [
+        "Path('pi').write_text(str(area(1)))",
+        "__import__('numpy').float64(area(1)).tofile('pi', sep=' ')",
+    ],
+)
+def test_a_demonstration_that_writes_a_file_is_always_run(kit, writing):
+    writes = f"with selfcheck.once_answered('1'):\n    print({writing})"
     source = insert_after(kit.source(), "q1", code_cell(writes) | {"id": "demonstration"})
     kit.save_source(insert_after(source, "q1", code_cell("1") | {"id": "drawing"}))
     kit.psetkit("release")
@@ -111,3 +118,7 @@ def test_a_demonstration_that_writes_a_file_is_always_run(kit):
     kit.submit("ada", after_run_all(kit.solved(reads)))
     kit.psetkit("grade")
     assert kit.result("ada").automatic_score == 8
+    tests = kit.root / "grader_tests/circles/test_answers.py"
+    tests.write_text(tests.read_text().replace("The pond's area", "The area of the pond"))
+    assert "Graded 1" in kit.psetkit("grade").out
+    assert kit.result("ada").automatic_score == 8 and not kit.result("ada").flags
